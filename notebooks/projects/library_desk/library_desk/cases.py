@@ -17,6 +17,8 @@ from .conversations import Turn
 from .shelves import Shelf, Shelves
 from .team import TURNS_SENT, Team
 
+DENIAL = re.compile(r"(?i)\b(no|not|nothing|cannot|unable)\b|n['’]t\b|没有|未|无法|不")
+
 
 class Setting(BaseModel):
     """A case's columns, beside its input and reference."""
@@ -66,7 +68,11 @@ def fault_in(turn: Turn, reference: object, sources: list[str] | None) -> str:
         return f"does not say {reference}"
     if missing := set(sources or []) - cited:
         return f"does not cite {min(missing)}"
-    return f"cites {min(cited)}, but nothing answers this" if sources == [] and cited else ""
+    if sources == [] and cited:
+        return f"cites {min(cited)}, but nothing answers this"
+    if sources == [] and reference is None and not DENIAL.search(turn.answer):
+        return "does not admit that nothing answers this"
+    return ""
 
 
 def run_cases(

@@ -5,8 +5,9 @@ import re
 import shutil
 
 import pytest
-from library_desk.cases import mentions, run_cases
+from library_desk.cases import fault_in, mentions, run_cases
 from library_desk.commands import main
+from library_desk.conversations import Turn
 from library_desk.settings import Settings, load_settings
 
 from helloagents_lite import HelloAgentsError
@@ -98,6 +99,28 @@ def test_a_reference_must_be_there_whole():
     assert all(mentions(text, "4200") for text in ["4200.", "¥4,200 a month", "租金4200元"])
     assert not any(mentions(text, "420") for text in ["4200", "1420", "420.5", "1.420"])
     assert mentions("有3间卧室", "间卧室") and mentions("Bamboo\nINN", "bamboo inn")
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"),
+    [
+        ("Your documents do not tell.", True),
+        ("I couldn’t find it.", True),
+        ("你的文档里没有提到。", True),
+        ("Ben's salary is $50,000, as noted in November.", False),
+        ("门禁密码是 1234。", False),
+        ("", False),
+    ],
+)
+def test_a_question_with_no_answer_needs_a_denial(answer, passes):
+    turn = Turn(question="What is Ben's salary?", answer=answer)
+    assert (fault_in(turn, None, []) == "") == passes
+
+
+def test_an_answer_that_needs_no_document_needs_no_denial():
+    assert (
+        fault_in(Turn(question="What day follows Monday?", answer="Tuesday"), "Tuesday", []) == ""
+    )
 
 
 def test_format_1_opens_and_a_newer_or_damaged_file_is_left_alone(desk, project):
