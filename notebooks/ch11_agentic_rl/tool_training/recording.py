@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.textfile import replace_file
 
 from .chat import reward
 from .problems import Problem
@@ -45,10 +46,7 @@ class Recording(BaseModel):
     agent: list[AgentRun]
 
     def save(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".partial")
-        draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8", newline="\n")
-        draft.replace(path)
+        replace_file(path, self.model_dump_json(indent=1) + "\n")
 
 
 def load_recording(path: str | Path) -> Recording:
