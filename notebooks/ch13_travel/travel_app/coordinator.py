@@ -9,7 +9,8 @@ RULES = """You coordinate a travel team. Write the itinerary, and its note in th
 - Each day has one or two sights, lunch and dinner. Use exact names, and no sight twice.
 - A visit begins and ends within opening hours. A meal takes an hour. Allow 30 minutes a ride.
 - On a day of rain, every sight is indoors. A vegetarian eats only where there is such food.
-- The hotel (not on the last night), meals, tickets and rides together keep to the budget."""
+- The hotel (not on the last night), meals, tickets and rides together keep to the budget.
+Reply with a JSON object whose keys are "hotel", "days" and "note"."""
 
 
 def opening(trip: Trip, facts: Facts) -> str:

@@ -22,7 +22,7 @@ SPECIALISTS = {
     ),
     "lodging": ("hotels", "Choose one hotel that leaves money for the rest. Give its price."),
 }
-PROMPT = """You are the {name} specialist of a travel team. Call your tool before you answer.
+PROMPT = """You are the {name} specialist of a travel team. Call your tool once, then answer.
 {job}
 Write a line for each choice, as "- exact name: facts and reason", in the trip's language."""
 
@@ -36,8 +36,8 @@ def consult(
 ) -> Result:
     tool, job = SPECIALISTS[name]
     prompt = PROMPT.format(name=name, job=job)
-    agent = Agent(llm, [servers.tool(tool)], system_prompt=prompt, max_steps=4, on_step=on_step)
-    return agent.run(f"Trip: {trip.model_dump_json()}")
+    agent = Agent(llm, [servers.tool(tool)], system_prompt=prompt, max_steps=3, on_step=on_step)
+    return agent.run(f"Trip: {trip.model_dump_json()}\nWhat do you recommend?")
 
 
 def is_grounded(report: Result) -> bool:
