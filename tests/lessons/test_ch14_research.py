@@ -184,6 +184,16 @@ def test_a_line_that_cannot_be_traced_is_left_out(line, why):
     assert [(c.why, c.text) for c in caught] == [(why, line)]
 
 
+def test_a_claim_written_as_a_heading_is_checked():
+    draft = "## Fare\n### [2] Dogs ride free.\n###[1] It costs 20 yuan.\nIt is a fine ride. [1]"
+    statements, caught = check_draft(draft, NOTES)
+    assert [(s.text, s.heading, s.new_numbers) for s in statements] == [
+        ("It costs 20 yuan.", "Fare", ["20"]),
+        ("It is a fine ride.", "Fare", []),
+    ]
+    assert [(c.why, c.text) for c in caught] == [("no such note", "[2] Dogs ride free.")]
+
+
 def test_a_range_cites_every_note_in_it():
     statements, caught = check_draft("All agree. [2-4, 1]\nTwo agree. [1–2][2]", NOTES[:1] * 4)
     assert [s.cites for s in statements] == [[2, 3, 4, 1], [1, 2]] and not caught

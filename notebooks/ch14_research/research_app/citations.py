@@ -63,10 +63,11 @@ def check_line(line: str, notes: list[Note], heading: str = "") -> Statement | C
 def check_draft(draft: str, notes: list[Note]) -> tuple[list[Statement], list[Caught]]:
     statements, caught, heading = [], [], ""
     for line in filter(None, map(str.strip, draft.splitlines())):
-        if line.startswith("#"):
-            heading = CITATION.sub("", line).lstrip("# ")
+        # Some models write their claims as headings, so a line that cites is always checked.
+        if line.startswith("#") and not CITATION.search(line):
+            heading = line.lstrip("# ")
             continue
-        result = check_line(re.sub(r"^([-*•]|\d+[.)]) +", "", line), notes, heading)
+        result = check_line(re.sub(r"^(#+ *|([-*•]|\d+[.)]) +)", "", line), notes, heading)
         if isinstance(result, Statement):
             statements.append(result)
         else:
