@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socketserver
 import threading
 from contextlib import suppress
@@ -34,6 +35,14 @@ def pytest_collection_modifyitems(items):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("full") and not item.config.getoption("--all"):
         pytest.skip("needs `python start.py test --all`")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_is_heard():
+    """A script's background job inherits a deafness to Ctrl+C, which some tests press."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
 
 
 @pytest.fixture(autouse=True)
