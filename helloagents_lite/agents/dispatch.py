@@ -50,7 +50,7 @@ def _start(call: ToolCall, agent: "BaseAgent") -> Callable[[], str]:
     if call.problem:
         raise ToolError(f"{call.problem} Nothing was run. Make the call again.")
     tool = agent.tools[call.name]
-    work = agent.tools._prepare(call.name, deepcopy(call.arguments))
+    work = agent.tools.prepare(call.name, deepcopy(call.arguments))
     if not may_run(tool, call.arguments, agent.approve):
         raise ToolError(f"{tool.name} was not approved, so it was not run. Do not try it again.")
     if agent.tool_timeout is None:

@@ -88,6 +88,6 @@ def _read(reply: Message, prose_is_answer: bool) -> Action | Finish:
 
 def _as_call(action: Action, tools: ToolRegistry) -> ToolCall:
     try:
-        return ToolCall("", action.tool, tools._arguments(action.tool, action.input))
+        return ToolCall("", action.tool, tools.read_arguments(action.tool, action.input))
     except ToolError as error:
         return ToolCall("", action.tool, {}, problem=str(error))

@@ -109,7 +109,7 @@ def _server(
         )
 
     def run(tool: Tool, arguments: Json) -> str:
-        work = registry._prepare(tool.name, deepcopy(arguments))
+        work = registry.prepare(tool.name, deepcopy(arguments))
         with one_at_a_time if tool.risky else nullcontext():
             if not may_run(tool, arguments, approve):
                 raise ToolError(f"{tool.name} was not approved, so it was not run.")

@@ -61,7 +61,7 @@ class ToolRegistry:
         Raises:
             ToolError: There is no such tool, the arguments are wrong, or the tool failed.
         """
-        return call_here(self._prepare(name, self._arguments(name, text_or_dict)))
+        return call_here(self.prepare(name, self.read_arguments(name, text_or_dict)))
 
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
@@ -73,12 +73,12 @@ class ToolRegistry:
             raise ToolError(f"Unknown tool {name!r:.80}. The tools are: {names}.")
         return self._tools.get(name, alike[0])
 
-    def _prepare(self, name: str, arguments: Json) -> Callable[[], Any]:
+    def prepare(self, name: str, arguments: Json) -> Callable[[], Any]:
         """Check the arguments, and return the call, ready to be run."""
         args, kwargs = self[name].parameters.bind(arguments)
         return partial(self[name].function, *args, **kwargs)
 
-    def _arguments(self, name: str, given: str | Json) -> Json:
+    def read_arguments(self, name: str, given: str | Json) -> Json:
         """Turn the text of an action such as `trains[Beijing, Xi'an]` into named arguments."""
         if isinstance(given, dict):
             return given
