@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..errors import ToolError
 from ..messages import ToolCall
 from ..tools.base import may_run
-from ..tools.calling import Job, as_text, call_here
+from ..tools.calling import Job, call_here
+from ..tools.results import as_text
 
 if TYPE_CHECKING:
     from .base import BaseAgent

@@ -1,18 +1,16 @@
-"""Run a tool where it cannot hang the agent, and turn what it returns into text."""
+"""Run a tool where it cannot hang the agent."""
 
 import asyncio
 import contextvars
 import inspect
-import json
 import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
-from pydantic_core import to_jsonable_python
-
 from ..errors import ToolError
+from .results import as_text
 
 T = TypeVar("T")
 
@@ -71,10 +69,3 @@ def _await(awaitable: Awaitable[Any]) -> str:
         return await awaitable
 
     return Job(lambda: asyncio.run(value()), timeout=None).result()
-
-
-def as_text(value: object) -> str:
-    if not isinstance(value, str):
-        value = to_jsonable_python(value, fallback=str, bytes_mode="base64")
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode()  # Half an emoji cannot be sent as UTF-8.

@@ -20,9 +20,10 @@ from ..config import is_loopback
 from ..errors import ToolError
 from ..messages import Json
 from .base import GOOD_NAME, Tool
-from .calling import as_text, wait_for
+from .calling import wait_for
 from .mcp_schema import RemoteParameters
 from .mcp_server import serve, serving
+from .results import as_text
 
 __all__ = ["connect", "serve", "serving"]
 

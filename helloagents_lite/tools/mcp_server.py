@@ -18,8 +18,9 @@ from mcp.server import Server
 from ..errors import ToolError
 from ..messages import Json
 from .base import Approve, Tool, may_run
-from .calling import Job, as_text
+from .calling import Job
 from .registry import ToolRegistry
+from .results import as_text
 
 
 def serve(
