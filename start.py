@@ -21,7 +21,7 @@ ROOT = os.path.dirname(os.path.abspath(__file__))
 VENV = os.path.join(ROOT, ".venv")
 PYTHON = os.path.join(VENV, "Scripts\\python.exe" if os.name == "nt" else "bin/python")
 WORKBOOK = os.path.join(ROOT, "my")
-COURSE = "helloagents_lite.course"
+COMMANDS = "helloagents_lite.cli"
 CORE, EVERYTHING = "requirements.txt", "requirements-all.txt"
 
 SIZE_NOTICE = """--all adds the frameworks, PyTorch and the book's tools: 2.5 GB on disk in all.
@@ -131,12 +131,12 @@ def main(arguments):
     if command == "test":
         return test(everything, arguments[1:])
     if command == "doctor":  # Look for .env from where the lessons do.
-        return run([COURSE] + arguments, WORKBOOK if os.path.isdir(WORKBOOK) else ROOT)
+        return run([COMMANDS] + arguments, WORKBOOK if os.path.isdir(WORKBOOK) else ROOT)
     if command == "app":
-        return run([COURSE, "app", "--workbook", WORKBOOK] + arguments[1:], os.getcwd())
+        return run([COMMANDS, "app", "--workbook", WORKBOOK] + arguments[1:], os.getcwd())
     if command in ("init", "mock", "new", "check", "refresh", "translate", "slides", "grade"):
-        return run([COURSE] + arguments, os.getcwd())
-    return run([COURSE, "lab", WORKBOOK] + arguments)
+        return run([COMMANDS] + arguments, os.getcwd())
+    return run([COMMANDS, "lab", WORKBOOK] + arguments)
 
 
 if __name__ == "__main__":

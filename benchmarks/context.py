@@ -13,7 +13,7 @@ from statistics import median
 from helloagents_lite import Agent, ContextManager, HelloAgentsLLM
 from helloagents_lite.context.tokens import estimate_tokens
 from helloagents_lite.course import Mock, Request, dataset
-from helloagents_lite.course.mock.server import _count_tokens
+from helloagents_lite.mock.server import _count_tokens
 
 BUDGET = 2000
 EARLY, LATE = range(200, 600), range(1600, 2000)  # By turn 200 the window has long been full.

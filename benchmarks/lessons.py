@@ -15,13 +15,13 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from helloagents_lite.course import switches
-from helloagents_lite.course.commands.notebooks import (
+from helloagents_lite.cli.notebooks import (
     clean_room,
     find_notebooks,
     originals,
     read_notebook,
 )
+from helloagents_lite.course import switches
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 RUNS = int(sys.argv[1]) if sys.argv[1:] else 3

@@ -21,14 +21,14 @@ from nbformat import NotebookNode
 from relay import Relay
 
 from helloagents_lite import Config, HelloAgentsError
-from helloagents_lite.course import switches
-from helloagents_lite.course.commands.notebooks import (
+from helloagents_lite.cli.notebooks import (
     clean_room,
     find_notebooks,
     name_cell,
     originals,
     read_notebook,
 )
+from helloagents_lite.course import switches
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = ROOT / "notebooks"

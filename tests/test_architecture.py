@@ -16,9 +16,10 @@ LAYERS = [
     {"llm", "parsing"},
     {"tools", "memory", "context"},
     {"agents"},
-    {"evaluation"},
+    {"evaluation", "mock"},
     {"__init__"},
     {"course"},
+    {"cli"},
 ]
 LAYER_OF = {part: number for number, layer in enumerate(LAYERS) for part in layer}
 

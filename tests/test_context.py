@@ -20,10 +20,10 @@ from helloagents_lite import (
 from helloagents_lite.context.history import HEADING
 from helloagents_lite.context.tokens import estimate_tokens
 from helloagents_lite.course import Call, Mock
-from helloagents_lite.course.mock.rules import TOKEN, Reply
-from helloagents_lite.course.mock.server import _count_tokens
-from helloagents_lite.course.mock.strict import validate
 from helloagents_lite.messages import ToolCall
+from helloagents_lite.mock.rules import TOKEN, Reply
+from helloagents_lite.mock.server import _count_tokens
+from helloagents_lite.mock.strict import validate
 
 AGENTS = [Agent, SimpleAgent, ReActAgent, PlanAndSolveAgent, ReflectionAgent]
 FACT = re.compile(r"F\d+x")

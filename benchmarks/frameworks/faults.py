@@ -11,7 +11,7 @@ from tables import print_table, progress
 from trial import Report, run_trial
 
 from helloagents_lite.course import Mock
-from helloagents_lite.course.mock.rules import Rule
+from helloagents_lite.mock.rules import Rule
 
 ALWAYS = 1000  # times; more than any contestant asks
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from mkdocs.exceptions import PluginError
 
+from helloagents_lite.cli.author.translation.notebook import NotebookPair
+from helloagents_lite.cli.author.translation.page import PagePair
 from helloagents_lite.course.language import chinese_of, english_of, is_chinese, is_translation
-from helloagents_lite.course.translation.notebook import NotebookPair
-from helloagents_lite.course.translation.page import PagePair
 from helloagents_lite.errors import HelloAgentsError
 
 RECORD = re.compile(r"^<!-- translation \d+: made from .*-->\s*\Z", re.MULTILINE)

@@ -1,12 +1,12 @@
-"""Teaching aids. Lessons use them; the rest of the package never does."""
+"""Teaching aids. Lessons use them; the library never does."""
 
-from . import world
+from ..mock import Call, Mock, Request
+from . import moved, world
 from .chapter import load
-from .commands.doctor import doctor
 from .data import dataset
+from .doctor import doctor
 from .exercises import check
 from .lesson import expect_no_rule, needs, recorded, setup
-from .mock import Call, Mock, Request
 from .progress import progress
 from .views import source, trace
 from .widgets import be_the_model, explore
@@ -30,3 +30,5 @@ __all__ = [
     "trace",
     "world",
 ]
+
+moved.keep_importable()

@@ -15,12 +15,12 @@ from ..config import Config, check_settings, find_settings
 from ..errors import HelloAgentsError, LLMError, NoModelError
 from ..llm import HelloAgentsLLM
 from ..messages import Message
+from ..mock import Mock, Request
+from ..mock.recording import Recording
+from ..mock.server import NO_RULE
+from ..mock.strict import Refusal
 from . import switches
 from .chapter import load
-from .mock import Mock, Request
-from .mock.recording import Recording
-from .mock.server import NO_RULE
-from .mock.strict import Refusal
 from .phrasebook import say
 from .plots import use_style
 

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 
 from ..cards import GREEN, GREY, ORANGE, card, folded, verbatim
 from ..llm import HelloAgentsLLM
-from .mock import Call, Mock, Request
-from .mock.strict import Refusal
+from ..mock import Call, Mock, Request
+from ..mock.strict import Refusal
 from .phrasebook import say
 from .plots import to_svg
 from .views import View, trace

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from helloagents_lite import LLMError, Message
 from helloagents_lite.course import Mock
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
-from helloagents_lite.course.mock.rules import Reply
+from helloagents_lite.mock import Reply
 
 # 3.1 Inside a language model
 

@@ -8,8 +8,8 @@ import numpy as np
 from helloagents_lite import LLMError
 from helloagents_lite.course import Mock, Request
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
-from helloagents_lite.course.mock.strict import Refusal
 from helloagents_lite.memory import Memory
+from helloagents_lite.mock import Refusal
 
 # Lesson 8.1
 

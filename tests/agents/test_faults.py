@@ -18,9 +18,9 @@ from helloagents_lite import (
     tool,
 )
 from helloagents_lite.course import Call
-from helloagents_lite.course.mock.faults import FAULTS
-from helloagents_lite.course.mock.rules import Reply
-from helloagents_lite.course.mock.strict import validate
+from helloagents_lite.mock.faults import FAULTS
+from helloagents_lite.mock.rules import Reply
+from helloagents_lite.mock.strict import validate
 
 
 def results(request):

@@ -18,13 +18,13 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from helloagents_lite.cards import BLUE, card, verbatim
+from helloagents_lite.cli.author.translation.notebook import NotebookPair
+from helloagents_lite.cli.author.translation.page import PagePair
 from helloagents_lite.course import exercises
 from helloagents_lite.course.chapter import Section
 from helloagents_lite.course.checking import Exercise
-from helloagents_lite.course.mock.server import NO_RULE
-from helloagents_lite.course.translation.notebook import NotebookPair
-from helloagents_lite.course.translation.page import PagePair
 from helloagents_lite.course.widgets import explore
+from helloagents_lite.mock.server import NO_RULE
 
 REPOSITORY = Path(__file__).parents[2]
 

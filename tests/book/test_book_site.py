@@ -6,7 +6,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 
-from helloagents_lite.course.commands.notebooks import find_notebooks
+from helloagents_lite.cli.notebooks import find_notebooks
 
 pytestmark = pytest.mark.full
 

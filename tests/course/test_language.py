@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from helloagents_lite import HelloAgentsError, cards, course
+from helloagents_lite.cli.author.translation.extraction import every_phrase, shown_phrases
+from helloagents_lite.cli.learner import workbook
+from helloagents_lite.cli.main import main
 from helloagents_lite.course import exercises, language, phrasebook, switches
-from helloagents_lite.course.cli import main
-from helloagents_lite.course.commands import workbook
 from helloagents_lite.course.phrasebook import Phrasebook
-from helloagents_lite.course.translation.extraction import every_phrase, shown_phrases
 
 PHRASES = {
     "Strings have an `upper` method.": "字符串有 `upper` 方法。",
@@ -78,7 +78,8 @@ def test_widgets_have_chinese_labels_and_the_same_values(in_chinese):
 
 
 def test_the_teaching_aids_phrases_are_all_there_and_all_used():
-    sources = [*phrasebook.COURSE.parent.rglob("*.py"), Path(cards.__file__)]
+    rooms = [Path(cards.__file__).with_name(room) for room in ("mock", "course", "cli")]
+    sources = [Path(cards.__file__), *(file for room in rooms for file in room.rglob("*.py"))]
     trees = [ast.parse(path.read_bytes()) for path in sources]
     phrases = phrasebook.read_phrases(phrasebook.COURSE)
     in_the_code = set().union(*map(every_phrase, trees))
@@ -135,7 +136,7 @@ def test_a_damaged_phrasebook_is_named(text):
 def files_after(tmp_path, monkeypatch):
     """Run `init` on a small course in two languages, and list the workbook's chapter."""
     folder = tmp_path / "course" / "ch01"
-    shutil.copytree(Path(__file__).parent / "samples/format-1.translation", folder)
+    shutil.copytree(Path(__file__).parents[1] / "cli/samples/format-1.translation", folder)
     (folder / "untranslated.svg").touch()
     monkeypatch.setattr(workbook, "chapters", lambda: folder.parent)
 

@@ -10,7 +10,8 @@ import pytest
 from pydantic import BaseModel, Field
 
 from helloagents_lite import HelloAgentsError, LLMError
-from helloagents_lite.course import Mock, cli
+from helloagents_lite.cli import main as cli
+from helloagents_lite.course import Mock
 from helloagents_lite.course.webapp import event_stream, new_app, serve
 
 CLOSED = threading.Event()
@@ -123,7 +124,7 @@ def test_the_command_serves_a_folder_on_its_own_script(tmp_path):
     folder.mkdir()
     (folder / "app.py").write_text(APP, encoding="utf-8")
     (folder / "script.py").write_text("RULES = [lambda request: 'scripted']", encoding="utf-8")
-    command = [sys.executable, "-m", "helloagents_lite.course", "app", folder.name, "notes"]
+    command = [sys.executable, "-m", "helloagents_lite.cli", "app", folder.name, "notes"]
     with subprocess.Popen([*command, "--no-browser"], stdout=subprocess.PIPE, text=True) as process:
         try:
             assert "Using the mock" in process.stdout.readline()

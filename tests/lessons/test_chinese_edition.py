@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from helloagents_lite.course.commands.notebooks import find_lessons
+from helloagents_lite.cli.author.translation.command import find_pairs
+from helloagents_lite.cli.notebooks import find_lessons
 from helloagents_lite.course.language import chinese_of
-from helloagents_lite.course.translation.command import find_pairs
 
 ROOT = Path(__file__).parents[2]
 

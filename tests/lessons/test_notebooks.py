@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from helloagents_lite.course.commands.check import (
+from helloagents_lite.cli.author.check import (
     edition_problems,
     own_test_problems,
     running_problems,
 )
-from helloagents_lite.course.commands.notebooks import find_lessons, read_notebook
+from helloagents_lite.cli.notebooks import find_lessons, read_notebook
 
 LESSONS = find_lessons(Path(__file__).parents[2] / "notebooks")
 NOTEBOOKS = {path: read_notebook(path) for path in LESSONS if path.suffix == ".ipynb"}
@@ -70,7 +70,7 @@ def package_names(source):
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 parts = f"{getattr(node, 'module', '')}.{alias.name}".strip(".").split(".")
-                if parts[0] == "helloagents_lite" and "course" not in parts:
+                if parts[0] == "helloagents_lite" and not {"course", "mock", "cli"} & set(parts):
                     yield parts[-1]
 
 

@@ -8,7 +8,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from helloagents_lite import BaseTool, ToolError, ToolRegistry, tool
-from helloagents_lite.course.mock.strict import validate
+from helloagents_lite.mock.strict import validate
 
 
 @tool

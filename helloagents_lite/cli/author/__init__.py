@@ -1,0 +1,1 @@
+"""The author's commands: start, check, refresh and translate a lesson."""

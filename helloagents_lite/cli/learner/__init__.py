@@ -1,0 +1,1 @@
+"""The learner's commands: open the workbook, start an app, serve the mock."""

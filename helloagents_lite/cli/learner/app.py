@@ -1,0 +1,64 @@
+"""`app`: start a chapter's web app."""
+
+import inspect
+import os
+import re
+import sys
+import time
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ...course.chapter import load
+from ...course.lesson import setup
+from ...errors import HelloAgentsError
+from . import workbook
+
+
+def start(
+    name: str, paths: list[Path], *, home: Path, port: int, max_requests: int, browser: bool
+) -> None:
+    from ...course.webapp import serve  # FastAPI is slow to import, and no other command needs it.
+
+    folder = find_app(name, home)
+    arguments = [str(path.expanduser().resolve()) for path in paths]
+    os.chdir(folder)  # As in its lesson: script.py, the app's package and .env are found from here.
+    sys.path.insert(0, str(folder))
+    create_app = load("app.py").create_app
+    _check_count(create_app, arguments, name)
+    app = create_app(setup(max_requests=max_requests), *arguments)
+    with serve(app, port) as running, suppress(KeyboardInterrupt):
+        print(f"{running}\nIts code is in {folder}. Press Ctrl-C to stop.")
+        if browser:
+            webbrowser.open(running.url)
+        while True:
+            time.sleep(1)
+
+
+def find_app(name: str, home: Path) -> Path:
+    """A folder with an `app.py`, or else the workbook's copy of the chapter with this name."""
+    if Path(name, "app.py").is_file():
+        return Path(name).resolve()
+    course = workbook.chapters()
+    folders = [path.parent.relative_to(course) for path in sorted(course.rglob("app.py"))]
+    apps = {
+        re.sub(r"^ch\d+_", "", folder.name): folder
+        for folder in folders
+        if any((course / folder).glob("*.ipynb"))
+    }
+    if name.lower() not in apps:
+        raise HelloAgentsError(
+            f"There is no app called {name!r}. Try {', '.join(apps)}, or a folder with an app.py."
+        )
+    workbook.init(home)
+    return (home / apps[name.lower()]).resolve()
+
+
+def _check_count(create_app: Callable[..., object], arguments: list[str], name: str) -> None:
+    try:
+        inspect.signature(create_app).bind(None, *arguments)
+    except TypeError as error:
+        raise HelloAgentsError(
+            f"The app {name!r} cannot start with these paths: {error}."
+        ) from None

@@ -1,0 +1,127 @@
+"""The `helloagents-lite` command."""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+
+from ..course.doctor import diagnose
+from ..course.language import LANGUAGES
+from ..errors import HelloAgentsError
+from ..mock.faults import FAULTS
+from .author import check, new, refresh
+from .author.translation.command import translate
+from .learner import app, serve, workbook
+from .teacher import slides
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="helloagents-lite")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str, usage: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=purpose, description=purpose, usage=usage, allow_abbrev=False
+        )
+
+    init = command("init", "Copy the chapters into a folder of your own. Never overwrites.")
+    init.add_argument("folder", type=Path, nargs="?", default=Path("my"))
+    lab = command(
+        "lab",
+        "Copy the chapters and open them in JupyterLab.",
+        "%(prog)s [folder] [--lang {en,zh}] [JupyterLab's options]",
+    )
+    app = command("app", "Start a chapter's web app on this computer, and open it.")
+    app.add_argument("name", help="travel, research, town, library_desk, or a folder")
+    app.add_argument("paths", type=Path, nargs="*", help="what the app works on, if it takes any")
+    app.add_argument("--port", type=int, default=0, help="by default, a free one")
+    app.add_argument("--max-requests", type=int, default=1000, help="the cap for a real model")
+    app.add_argument("--no-browser", action="store_true", help="only print the address")
+    app.add_argument("--workbook", type=Path, default=Path("my"), help="your copy of the chapters")
+    command("doctor", "Show the model settings, try them, and name the fix for what fails.")
+    mock = command("mock", "Serve a script's rules, or a recording, on loopback.")
+    mock.add_argument("script", type=Path, nargs="?", default=Path("script.py"))
+    mock.add_argument("--port", type=int, default=0, help="by default, a free one")
+    mock.add_argument("--thinking", action="store_true", help="act like a reasoning model")
+    mock.add_argument("--fault", action="append", default=[], choices=FAULTS, help="inject once")
+    new = command("new", "Start an extra or a project: one folder that already passes `check`.")
+    new.add_argument("kind", choices=["extra", "project"])
+    new.add_argument("name")
+    new.add_argument("--from", dest="original", help="copy a worked project, such as library_desk")
+    new.add_argument("--into", type=Path, help="by default notebooks/, or else this folder")
+    for each in (init, lab, new):
+        each.add_argument("--lang", type=str.lower, choices=LANGUAGES, help="as last chosen, or en")
+    check = command("check", "Ask of a lesson, or a folder of them, all that CI asks.")
+    check.add_argument("path", type=Path)
+    refresh = command("refresh", "Run notebooks on the mock and store their outputs.")
+    refresh.add_argument("path", type=Path)
+    refresh.add_argument("--record", action="store_true", help="fill recordings from your model")
+    carry = command("translate", "Carry code and outputs into Chinese files; list stale text.")
+    carry.add_argument("path", type=Path, help="a folder, or a file to start a translation of")
+    mark = carry.add_mutually_exclusive_group()
+    mark.add_argument("--done", action="store_true", help="both languages now say the same")
+    mark.add_argument("--behind", choices=LANGUAGES, help="this language lacks a change")
+    slides = command("slides", "Make slides from a lesson, in this folder.")
+    slides.add_argument("notebook", type=Path)
+    slides.add_argument("--scripts", type=Path, help="a node_modules folder, for use offline")
+    grade = command("grade", "Mark the notebooks in a folder. This RUNS THE STUDENTS' CODE.")
+    grade.add_argument("folder", type=Path)
+    grade.add_argument("--lesson", type=Path, help="by default, the one that each is most like")
+    grade.add_argument("--checks", type=Path, help="your exercises.py, in place of the lesson's")
+    grade.add_argument("--out", type=Path, help="by default, a new grades.csv in the folder")
+    grade.add_argument("--seconds", type=float, default=240, help="the time for one notebook")
+    grade.add_argument("--jobs", type=int, default=2, help="how many run at once")
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A console may be unable to print Chinese.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    parser = make_parser()
+    options, rest = parser.parse_known_args(arguments)
+    if rest and options.command != "lab":
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    try:
+        return _run(options, rest)
+    except (HelloAgentsError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+
+
+def _run(options: argparse.Namespace, rest: list[str]) -> int:
+    match options.command:
+        case "init":
+            workbook.init(options.folder, options.lang)
+        case "lab":
+            names_folder = bool(rest) and not rest[0].startswith("-")
+            workbook.lab(Path(rest.pop(0) if names_folder else "my"), rest, options.lang)
+        case "app":
+            app.start(
+                options.name,
+                options.paths,
+                home=options.workbook,
+                port=options.port,
+                max_requests=options.max_requests,
+                browser=not options.no_browser,
+            )
+        case "doctor":
+            return 0 if diagnose() else 1
+        case "mock":
+            serve.serve(options.script, options.port, options.thinking, options.fault)
+        case "check":
+            return 0 if check.check(options.path) else 1
+        case "refresh":
+            refresh.refresh(options.path, record=options.record)
+        case "new":
+            choices = {name: getattr(options, name) for name in ("into", "original", "lang")}
+            new.new(options.kind, options.name, **choices)
+        case "translate":
+            return 0 if translate(options.path, done=options.done, behind=options.behind) else 1
+        case "slides":
+            slides.slides(options.notebook, scripts=options.scripts)
+        case "grade":
+            from .teacher.grading.command import grade  # pandas is slow to import
+
+            names = ("lesson", "checks", "out", "seconds", "jobs")
+            grade(options.folder, **{name: getattr(options, name) for name in names})
+    return 0

@@ -1,0 +1,1 @@
+"""The teacher's commands: make slides, and mark homework."""

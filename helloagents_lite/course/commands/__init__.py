@@ -1,7 +1,0 @@
-"""One module for each job of the `helloagents-lite` command."""
-
-import sys
-
-# nbformat and mcp use jsonschema, which would import this optional grammar of web addresses.
-# It takes three seconds to build, and nothing here needs it.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -1,0 +1,30 @@
+"""Modules that a workbook's files import from where they used to be.
+
+A workbook is the learner's own copy of the chapters, so updating the course does not change it.
+"""
+
+import importlib
+import sys
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+MOVED = {
+    "helloagents_lite.course.mock": "helloagents_lite.mock",
+    "helloagents_lite.course.mock.rules": "helloagents_lite.mock.rules",
+    "helloagents_lite.course.mock.strict": "helloagents_lite.mock.strict",
+    "helloagents_lite.course.commands": "helloagents_lite.cli.author",
+    "helloagents_lite.course.commands.new": "helloagents_lite.cli.author.new",
+}
+
+
+class Forwarder(MetaPathFinder, Loader):
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in MOVED else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = importlib.import_module(MOVED[module.__name__])
+
+
+def keep_importable() -> None:
+    sys.meta_path.insert(0, Forwarder())

@@ -1,0 +1,118 @@
+"""What a rule is given, and what it may return."""
+
+import json
+import re
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..messages import Json, Message, ToolCall
+
+TOKEN = re.compile(r"\s*(?:[A-Za-z]{1,7}|\d{1,3}|\S)|\s+")
+
+
+class Request:
+    """A chat request, as a rule sees it.
+
+    Attributes:
+        body: The whole JSON body.
+    """
+
+    def __init__(self, body: Json) -> None:
+        self.body: Json = body
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        """The conversation."""
+        return [Message.from_dict(message) for message in self.body["messages"]]
+
+    @property
+    def text(self) -> str:
+        """The text of all the messages."""
+        return "\n".join(message.content for message in self.messages)
+
+    @property
+    def system(self) -> str:
+        """The system prompt, or an empty string."""
+        return "\n".join(m.content for m in self.messages if m.role in ("system", "developer"))
+
+    @property
+    def user(self) -> str:
+        """The user's latest message, or an empty string."""
+        return next((m.content for m in reversed(self.messages) if m.role == "user"), "")
+
+    @property
+    def tools(self) -> list[str]:
+        """The names of the tools on offer."""
+        return [tool["function"]["name"] for tool in self.body.get("tools") or []]
+
+    @property
+    def results(self) -> list[tuple[ToolCall, str]]:
+        """Each tool call since the user's latest message, with the result that was sent for it."""
+        calls: dict[str | None, ToolCall] = {}
+        results: list[tuple[ToolCall, str]] = []
+        for message in self.messages:
+            calls.update({call.id: call for call in message.tool_calls})
+            if message.role == "user":
+                results = []
+            elif message.role == "tool":
+                results.append((calls[message.tool_call_id], message.content))
+        return results
+
+
+class Call:
+    """A rule's request to run a tool: `Call("weather", city="Chengdu")`."""
+
+    def __init__(self, name: str, /, **arguments: Any) -> None:
+        self.name, self.arguments = name, arguments
+
+
+@dataclass
+class Reply:
+    """A whole reply in wire form. The server estimates `usage` when it is not given."""
+
+    message: Json
+    finish_reason: str = "stop"
+    usage: Json | None = None
+
+
+Answer = str | Call | list[Call] | Reply
+Rule = Callable[[Request], Answer | None]
+
+
+def to_reply(answer: Answer, request: Request) -> Reply:
+    """Put a rule's answer into wire form, cut where the request asks for it to be cut."""
+    if isinstance(answer, Reply):
+        return answer
+    if isinstance(answer, str):
+        return _text_reply(answer, request.body)
+    calls = answer if isinstance(answer, list) else [answer]
+    if not calls or not all(isinstance(call, Call) for call in calls):
+        raise TypeError(f"A rule returns text, a Call, a list of Calls or None: not {answer!r:.80}")
+    # Ids follow from the request, so running a cell again gives the same ones.
+    turn = len(request.body["messages"])
+    wire = [
+        ToolCall(f"call_{turn}_{_short_hash(number, call)}", call.name, call.arguments).to_dict()
+        for number, call in enumerate(calls)
+    ]
+    return Reply({"role": "assistant", "content": None, "tool_calls": wire}, "tool_calls")
+
+
+def token_cap(body: Json) -> int | None:
+    return body.get("max_completion_tokens") or body.get("max_tokens")
+
+
+def _short_hash(number: int, call: Call) -> str:
+    return f"{zlib.crc32(json.dumps([number, call.name, call.arguments]).encode()):08x}"
+
+
+def _text_reply(text: str, body: Json) -> Reply:
+    stop = body.get("stop") or []
+    for word in [stop] if isinstance(stop, str) else stop:
+        text = text.partition(word)[0]
+    tokens = TOKEN.findall(text)
+    kept = tokens[: token_cap(body)]
+    reason = "length" if len(kept) < len(tokens) else "stop"
+    return Reply({"role": "assistant", "content": "".join(kept)}, reason)
