@@ -10,7 +10,7 @@ from dotenv.parser import parse_stream
 from dotenv.variables import parse_variables
 
 from .errors import ConfigError
-from .textfile import utf8_text
+from .textfile import decode
 
 MAX_FILE_BYTES = 100_000
 QUOTES = "\"'`“”‘’「」"
@@ -63,11 +63,11 @@ def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ConfigError(f"{path} is over {MAX_FILE_BYTES:,} bytes: too large for a .env.")
-        text = utf8_text(path.read_bytes())
+        text = decode(path.read_bytes())
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
     if text is None:
-        raise ConfigError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
+        raise ConfigError(f"{path} is not readable text. Save it again with the encoding UTF-8.")
     return text
 
 

@@ -134,8 +134,13 @@ def test_a_bad_file_names_the_cause_and_not_the_key(text, cause):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "gbk"])
-def test_another_encoding_is_refused_with_the_fix(encoding):
+def test_another_encoding_reads_alike(encoding):
     write("# 设置\n" + dotenv(), encoding)
+    assert Config.load().api_key == KEY
+
+
+def test_a_file_that_is_not_text_is_refused_with_the_fix():
+    write("\0\1\2" + dotenv())
     with pytest.raises(ConfigError, match="UTF-8"):
         Config.load()
 

@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from ..errors import HelloAgentsError
 from ..messages import Json
+from ..textfile import decode
 from .spreadsheet import read_rows
 
 MAX_BYTES = 200_000_000
@@ -67,14 +68,12 @@ def _read(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise HelloAgentsError(f"it is over {MAX_BYTES // 10**6} MB. Split it.")
-        return path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes())
     except OSError as error:
         raise HelloAgentsError(f"{error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise HelloAgentsError(
-            'it is not UTF-8 text. In Excel, use Save As, then "CSV UTF-8". '
-            "In Notepad, use Save As, and set Encoding to UTF-8."
-        ) from None
+    if text is None:
+        raise HelloAgentsError('it is not readable text. In Excel, use Save As, then "CSV UTF-8".')
+    return text
 
 
 def _json_rows(text: str) -> Iterator[tuple[int, Json]]:

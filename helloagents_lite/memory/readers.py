@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HelloAgentsError
-from ..textfile import utf8_text
+from ..textfile import decode
 
 log = logging.getLogger(__name__)
 
@@ -78,9 +78,9 @@ def read_document(path: Path, data: bytes) -> str:
 
 
 def read_text(file: io.BytesIO) -> Iterator[str]:
-    if (text := utf8_text(file.read())) is None:
+    if (text := decode(file.read())) is None:
         raise DocumentError(
-            "it is not UTF-8 text, or holds a NUL character. Open it, choose Save As, and set the "
+            "it is not text, or has a rare encoding. Open it, choose Save As, and set the "
             "encoding to UTF-8."
         )
     yield text

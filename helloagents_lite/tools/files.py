@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..errors import ToolError
-from ..textfile import replace_file, utf8_text
+from ..textfile import decode, replace_file
 from .base import Tool, tool
 
 __all__ = ["file_tools", "replace_file"]
@@ -66,8 +66,8 @@ class Folder:
             raise ToolError(f"There is no file {path!r}. Use list_files to see what there is.")
         if file.stat().st_size > MAX_FILE_BYTES:
             raise ToolError(f"{path!r} is over {MAX_FILE_BYTES:,} bytes, too large to read.")
-        if (text := utf8_text(file.read_bytes())) is None:
-            raise ToolError(f"{path!r} is not UTF-8 text. It must be saved as UTF-8 to be read.")
+        if (text := decode(file.read_bytes())) is None:
+            raise ToolError(f"{path!r} is not text, or has a rare encoding. Save it as UTF-8.")
         end = max(start, 0) + PAGE
         more = f"\n[{len(text) - end} more characters: use start={end}]" if end < len(text) else ""
         return text[end - PAGE : end] + more

@@ -67,6 +67,11 @@ def test_jsonl_keeps_its_types_and_its_line_separators(load):
     assert load(text, "a.JSONL") == [Case("a\u2028b", [1, "007"], "0", {"n": 2}), Case("c", 0, "2")]
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_a_table_in_a_windows_encoding_loads_alike(load, encoding):
+    assert load(CLEAN.encode(encoding)) == load(CLEAN)
+
+
 def test_an_exported_table_loads_with_its_reference_and_not_its_answer(load):
     assert load("input,reference,answer\nq,4,5\n") == [Case("q", "4", "1", {"answer": "5"})]
 
@@ -74,8 +79,7 @@ def test_an_exported_table_loads_with_its_reference_and_not_its_answer(load):
 @pytest.mark.parametrize(
     ("content", "name", "cause"),
     [
-        (CLEAN.encode("gbk"), "a.csv", 'not UTF-8.*Save As, then "CSV UTF-8"'),
-        (CLEAN.encode("utf-16"), "a.csv", "not UTF-8"),
+        (b"PK\3\4\0\0\xff", "a.csv", 'not readable text.*Save As, then "CSV UTF-8"'),
         (b"PK", "a.xlsx", "CSV UTF-8"),
         ("", "a.csv", "no header"),
         ("What is 2+2?,4\n", "a.csv", "no header"),

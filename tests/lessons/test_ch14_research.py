@@ -92,7 +92,7 @@ def test_a_request_for_an_introduction_is_answered_in_chinese(mock):
 def test_a_new_folder_gives_its_own_report_and_keeps_its_path_from_the_model(mock, tmp_path):
     folder = tmp_path / "my notes 资料"
     (folder / "kiln").mkdir(parents=True)
-    (folder / "old.txt").write_bytes("窑的温度".encode("gbk"))
+    (folder / "old.txt").write_bytes(bytes(range(256)))
     for degrees in ("1240", "980"):
         text = f"The glaze firing reaches {degrees} degrees.[7]\r\nShelves are in the shed."
         (folder / "kiln/log.txt").write_bytes(text.encode("utf-8-sig"))

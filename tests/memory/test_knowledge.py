@@ -158,7 +158,7 @@ def test_sync_follows_edits_and_deletions(kb, folder):
 def test_an_unreadable_file_is_named_keeps_its_last_version_and_stops_nothing(folder, caplog):
     kb = KnowledgeBase()
     kb.sync(folder)
-    (folder / "a.md").write_bytes("苹果".encode("gbk"))
+    (folder / "a.md").write_bytes(bytes(range(256)))
     for name in ["broken.docx", "old.doc", "z.md"]:
         (folder / name).write_bytes(b"zucchini")
     report = kb.sync(folder)

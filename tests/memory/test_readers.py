@@ -28,9 +28,8 @@ def test_utf8_text(encoding, newline):
 
 @pytest.mark.parametrize("name", ["notes.txt", "notes.html"])
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le"])
-def test_another_encoding_is_refused_by_name(name, encoding):
-    with pytest.raises(HelloAgentsError, match=f"{name}.*Save As.*UTF-8"):
-        read(write(name, "成都 hot pot".encode(encoding)))
+def test_another_encoding_reads_alike(name, encoding):
+    assert read(write(name, "成都 hot pot".encode(encoding))) == "成都 hot pot"
 
 
 def test_html_gives_what_a_reader_sees():

@@ -57,9 +57,14 @@ def test_no_path_leaves_the_root(files, secret, way):
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le"])
-def test_a_file_in_another_encoding_is_named(files, encoding):
-    Path("root/a.txt").write_bytes("a 成都".encode(encoding))
-    with pytest.raises(ToolError, match="UTF-8"):
+def test_a_file_in_another_encoding_reads_alike(files, encoding):
+    Path("root/a.txt").write_bytes("Hot pot in 成都".encode(encoding))
+    assert files[1]("a.txt") == "Hot pot in 成都"
+
+
+def test_a_file_that_is_not_text_is_named(files):
+    Path("root/a.txt").write_bytes(bytes(range(256)))
+    with pytest.raises(ToolError, match="a.txt.*not text"):
         files[1]("a.txt")
 
 

@@ -52,7 +52,7 @@ def test_a_word_file_is_read_and_a_deleted_one_goes_at_once(desk):
 
 def test_an_unreadable_file_says_why_and_its_old_text_is_not_quoted(desk):
     ann = desk.visitor({"lease.md": "The rent is 900.", "cat.md": "The cat is grey."})
-    ann.put("lease.md", "租金是 950。".encode("gbk"))
+    ann.put("lease.md", bytes(range(256)))
     status = ann.indexed()["lease.md"]
     assert status["state"] == "failed" and "UTF-8" in status["problem"]
     assert ann.name not in status["problem"]  # none of the server's folders
