@@ -13,7 +13,7 @@ from statistics import median
 from helloagents_lite import Agent, ContextManager, HelloAgentsLLM
 from helloagents_lite.context.tokens import estimate_tokens
 from helloagents_lite.course import Mock, Request, dataset
-from helloagents_lite.mock.server import _count_tokens
+from helloagents_lite.mock.provider import count_tokens
 
 BUDGET = 2000
 EARLY, LATE = range(200, 600), range(1600, 2000)  # By turn 200 the window has long been full.
@@ -54,7 +54,7 @@ def costs(
             before, started = mock.llm.usage.copy(), time.thread_time()
             turn(text.format(number))
             seconds, used = time.thread_time() - started, mock.llm.usage - before
-            assert all(_count_tokens(sent.body["messages"]) <= BUDGET for sent in mock.requests)
+            assert all(count_tokens(sent.body["messages"]) <= BUDGET for sent in mock.requests)
             mock.requests.clear()
             if number in measured:
                 yield seconds, used["total"]

@@ -21,8 +21,8 @@ from helloagents_lite.context.history import HEADING
 from helloagents_lite.context.tokens import estimate_tokens
 from helloagents_lite.course import Call, Mock
 from helloagents_lite.messages import ToolCall
+from helloagents_lite.mock.provider import count_tokens
 from helloagents_lite.mock.rules import TOKEN, Reply
-from helloagents_lite.mock.server import _count_tokens
 from helloagents_lite.mock.strict import validate
 
 AGENTS = [Agent, SimpleAgent, ReActAgent, PlanAndSolveAgent, ReflectionAgent]
@@ -91,7 +91,7 @@ def exchange(*results, arguments=None, reasoning="hm"):
 def checked_context(manager):
     context = manager.get_context()
     validate({"model": "any", "messages": context}, thinking=True)
-    assert _count_tokens(context) <= manager.count_tokens(context) <= manager.max_tokens
+    assert count_tokens(context) <= manager.count_tokens(context) <= manager.max_tokens
     return context
 
 
@@ -187,7 +187,7 @@ def test_any_conversation_gives_valid_contexts_within_the_budget(serve, seed):
         if seed >= 8 and chance.random() < 0.4:
             mock.inject("bad_key")
         assert checked_context(manager)[0]["content"] == "Be brief."
-    sizes = [_count_tokens(request.body["messages"]) for request in mock.requests]
+    sizes = [count_tokens(request.body["messages"]) for request in mock.requests]
     assert sizes and max(sizes) <= mock.context_window
 
 
@@ -199,7 +199,7 @@ def test_2000_turns_keep_the_budget_and_the_first_facts(serve, filler):
         manager.add_message("user", f"F{turn}x" if turn % 100 == 0 else filler)
         manager.add_message("assistant", "OK")
         context = manager.get_context()
-        assert _count_tokens(context) <= 600
+        assert count_tokens(context) <= 600
         validate({"model": "any", "messages": context}, thinking=True)
     assert facts(context) == {f"F{turn}x" for turn in range(0, 2000, 100)}
     assert len(mock.requests) < 2000 / 5
@@ -285,7 +285,7 @@ def test_an_agent_remembers_across_runs_within_the_budget(serve, kind):
     assert "OK F0x" in result and spent == mock.llm.usage["total"]
     assert len(facts(agent.messages)) == 20 and len(agent.messages) < 20
     assert "It is May." not in str(agent.messages)
-    assert max(_count_tokens(request.body["messages"]) for request in mock.requests) <= 600
+    assert max(count_tokens(request.body["messages"]) for request in mock.requests) <= 600
     summaries = [request.user for request in mock.requests if is_summary(request)]
     assert 0 < len(summaries) == len(set(summaries))
 
@@ -305,7 +305,7 @@ def test_one_long_run_keeps_its_task_and_its_budget(serve, kind):
     assert all(("It is May." in r.text) != is_summary(r) for r in mock.requests)
     for request in mock.requests:
         tools = json.dumps(request.body["tools"]) if request.tools else ""
-        assert _count_tokens(request.body["messages"], tools) <= 1000
+        assert count_tokens(request.body["messages"], tools) <= 1000
 
 
 def test_a_run_loses_no_work_while_summaries_fail(serve):

@@ -9,7 +9,7 @@ from markup import parse_html
 from helloagents_lite.course import phrasebook
 from helloagents_lite.course.exercises import hint_html
 from helloagents_lite.course.lesson import NOT_RECORDED
-from helloagents_lite.mock.server import NO_RULE
+from helloagents_lite.mock.provider import NO_RULE
 
 FIRST_LINES = re.compile(r"^(?:Using the mock: |Replaying a recording of a real model, ).*", re.M)
 VERDICT_ROW = re.compile(r"^(Tried|Expected|Got|Tip|Raised|At|Printed): +(.*)", re.M)

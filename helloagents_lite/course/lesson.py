@@ -16,8 +16,8 @@ from ..errors import HelloAgentsError, LLMError, NoModelError
 from ..llm import HelloAgentsLLM
 from ..messages import Message
 from ..mock import Mock, Request
+from ..mock.provider import NO_RULE
 from ..mock.recording import Recording
-from ..mock.server import NO_RULE
 from ..mock.strict import Refusal
 from . import switches
 from .chapter import load

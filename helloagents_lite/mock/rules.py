@@ -44,6 +44,13 @@ class Request:
         return next((m.content for m in reversed(self.messages) if m.role == "user"), "")
 
     @property
+    def images(self) -> list[str]:
+        """The address of each image in the conversation. A file comes as a `data:` URL."""
+        contents = (message.get("content") for message in self.body["messages"])
+        parts = (part for content in contents if isinstance(content, list) for part in content)
+        return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+
+    @property
     def tools(self) -> list[str]:
         """The names of the tools on offer."""
         return [tool["function"]["name"] for tool in self.body.get("tools") or []]
@@ -71,7 +78,13 @@ class Call:
 
 @dataclass
 class Reply:
-    """A whole reply in wire form. The server estimates `usage` when it is not given."""
+    """A rule's whole reply, for when text or a `Call` cannot say enough.
+
+    Attributes:
+        message: The assistant's message, as a provider would send it.
+        finish_reason: `"stop"`, `"tool_calls"`, or `"length"` for a reply that was cut short.
+        usage: The token counts, under the provider's names. By default they are estimated.
+    """
 
     message: Json
     finish_reason: str = "stop"

@@ -1,30 +1,26 @@
-"""`Mock`: decide what to answer to each request."""
+"""`Mock`: the scripted provider, behind an HTTP server on loopback."""
 
 import json
+import socketserver
 import threading
-from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
+from contextlib import suppress
 from functools import cached_property
-from typing import Self
+from http.server import BaseHTTPRequestHandler
+from typing import Any, Self
 
 from ..config import Config
 from ..llm import HelloAgentsLLM
-from ..messages import Json, text_of
-from . import faults
-from .rules import TOKEN, Answer, Call, Reply, Request, Rule, to_reply, token_cap
-from .strict import Refusal, validate
-from .wire import Handler, Server
+from .provider import MODEL, Provider
+from .rules import Rule
+from .strict import Refusal
+from .wire import Response
 
-NO_RULE = (
-    "[mock] No rule covers this request, and the mock never guesses. "
-    "Add a rule to this chapter's script.py, or connect a real model in .env (see chapter 0)."
-)
-MODEL = "scripted-mock"
-REQUESTS_KEPT = 1000
+MAX_BODY_BYTES = 20_000_000
+WRONG_PATH = "The mock serves /v1/chat/completions and /v1/models."
 
 
-class Mock:
+class Mock(Provider):
     """A real HTTP server on loopback that answers like a provider, by rules.
 
     It serves from the moment it is made. Use it in a `with` block, or call `close`.
@@ -53,14 +49,8 @@ class Mock:
         model: str = MODEL,
         port: int = 0,
     ) -> None:
-        self.rules, self.thinking, self.model = list(rules), thinking, model
-        self.context_window, self.max_requests = context_window, max_requests
-        self.requests: list[Request] = []
-        self._count = 0
-        self._faults: deque[str] = deque()
-        self._lock, self._closed = threading.Lock(), threading.Event()
-        self._server = Server(("127.0.0.1", port), Handler)
-        self._server.mock = self
+        super().__init__(rules, thinking, context_window, max_requests, model)
+        self._server = Server(self, port)
         self.url: str = f"http://127.0.0.1:{self._server.server_address[1]}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -69,16 +59,9 @@ class Mock:
         """A client for this server. It reads neither `.env` nor the environment."""
         return HelloAgentsLLM(config=Config(model=self.model, base_url=self.url, api_key="mock"))
 
-    def inject(self, fault: str, times: int = 1) -> None:
-        """Queue a fault for the next requests that it applies to. The mock's guide lists them."""
-        if fault not in faults.FAULTS:
-            raise ValueError(f"No fault is called {fault!r}. Use: {', '.join(faults.FAULTS)}.")
-        with self._lock:
-            self._faults.extend([fault] * times)
-
     def close(self) -> None:
         """Stop serving."""
-        self._closed.set()
+        super().close()
         self._server.shutdown()
         self._server.server_close()
 
@@ -88,74 +71,64 @@ class Mock:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _admit(self, body: Json) -> Request:
-        if self._closed.is_set():  # A client may still hold an open connection.
-            raise Refusal("This mock has been closed. Use it inside its `with` block.")
-        with self._lock:
-            self._count += 1
-            if self.max_requests is not None and self._count > self.max_requests:
-                raise Refusal(f"Over {self.max_requests} requests. Does the loop ever stop?")
+
+class Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128  # Past the default of 5, a crowd of clients waits a second to retry.
+
+    def __init__(self, provider: Provider, port: int) -> None:
+        super().__init__(("127.0.0.1", port), Handler)
+        self.provider = provider
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # A client may hang up at any time.
+            super().handle()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Keep the access log out of the lesson's output."""
+
+    def do_GET(self) -> None:
+        if self.path != "/v1/models":
+            return self._send(Response.of(404, Refusal(WRONG_PATH).body))
+        name = self.server.provider.model
+        model = {"id": name, "object": "model", "created": 0, "owned_by": "mock"}
+        self._send(Response.of(200, {"object": "list", "data": [model]}))
+
+    def do_POST(self) -> None:
         try:
-            validate(body, thinking=self.thinking)
-        except RecursionError:
-            raise Refusal("The request is nested too deeply.") from None
-        request = Request(body)
-        with self._lock:
-            self.requests.append(request)
-            del self.requests[:-REQUESTS_KEPT]
-        return request
+            response = self.server.provider.respond(self._read_body())
+        except Refusal as refusal:
+            response = Response.of(refusal.status, refusal.body)
+        if response:
+            self._send(response)
+        else:
+            self.close_connection = True
 
-    def _take_fault(self, *applicable: str) -> str | None:
-        with self._lock:
-            fault = next((queued for queued in self._faults if queued in applicable), None)
-            if fault:
-                self._faults.remove(fault)
-            return fault
+    def _read_body(self) -> Any:
+        length = self.headers.get("Content-Length", "")
+        if not length.isdecimal() or int(length) > MAX_BODY_BYTES:
+            self.close_connection = True
+            raise Refusal(f"The body needs a length, of at most {MAX_BODY_BYTES:,} bytes.", 413)
+        data = self.rfile.read(int(length))
+        if self.path != "/v1/chat/completions":
+            raise Refusal(WRONG_PATH, 404)
+        try:
+            return json.loads(data)
+        except (ValueError, RecursionError):
+            raise Refusal("The body is not valid JSON, or is nested too deeply.") from None
 
-    def _reply(self, request: Request) -> Reply:
-        tools = request.body.get("tools")
-        prompt = _count_tokens(request.body["messages"], json.dumps(tools) if tools else "")
-        if prompt > self.context_window:
-            raise Refusal(
-                f"This model's maximum context length is {self.context_window} tokens, "
-                f"and the request has {prompt}.",
-                code="context_length_exceeded",
-            )
-        reply = self._scripted(request)
-        if reply.message.get("tool_calls") and (fault := self._take_fault(*faults.CALLS)):
-            reply = faults.spoiled(reply, fault)
-        written = _count_tokens([reply.message])
-        if reply.finish_reason == "length":
-            written = token_cap(request.body) or written
-        usage = {"prompt_tokens": prompt, "completion_tokens": written}
-        thought = {"reasoning_content": "(scripted reasoning)"} if self.thinking else {}
-        return replace(
-            reply,
-            message=thought | reply.message,
-            usage=reply.usage or usage | {"total_tokens": prompt + written},
-        )
-
-    def _scripted(self, request: Request) -> Reply:
-        if request.results and self._take_fault(faults.REPEAT):
-            last, _ = request.results[-1]
-            return to_reply(Call(last.name, **last.arguments), request)
-        for rule in self.rules:
-            try:
-                if (answer := rule(request)) is not None:
-                    return to_reply(answer, request)
-            except Refusal:
-                raise
-            except Exception as error:  # Not a 500: a client would retry, and hide the cause.
-                name = getattr(rule, "__name__", "?")
-                raise Refusal(f"The mock's rule {name} failed: {error!r}") from error
-        return to_reply(self._uncovered(request), Request({}))  # never cut short
-
-    def _uncovered(self, request: Request) -> Answer:
-        return NO_RULE
-
-
-def _count_tokens(messages: list[Json], more: str = "") -> int:
-    """An estimate: a token for each short word, symbol or Chinese character, and 3 a message."""
-    texts = [more, *(text_of(message.get("content")) for message in messages)]
-    texts += [str(c["function"]) for m in messages for c in m.get("tool_calls") or []]
-    return 3 * len(messages) + len(TOKEN.findall(" ".join(texts).strip()))
+    def _send(self, response: Response) -> None:
+        data = response.text.encode()
+        self.send_response(response.status)
+        self.send_header("Content-Type", response.content_type)
+        self.send_header("Content-Length", str(len(data)))
+        if self.close_connection:
+            self.send_header("Connection", "close")
+        self.end_headers()
+        self.wfile.write(data)

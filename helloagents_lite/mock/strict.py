@@ -6,10 +6,12 @@ import re
 from ..messages import ROLES, Json
 
 JSON_TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
+OTHER_PARTS = ("image_url", "input_audio", "file", "refusal")
+IMAGE_URL = re.compile(r"https?://\S+|data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/]+={0,2}")
 
 
 class Refusal(Exception):
-    """An HTTP error, with a body in OpenAI's shape."""
+    """Raise this in a rule, and the client gets an HTTP error with this message and status."""
 
     def __init__(self, message: str, status: int = 400, code: str = "invalid_request_error"):
         super().__init__(message)
@@ -57,10 +59,9 @@ def _validate_message(message: Json, place: str, thinking: bool) -> None:
     role, content, calls = (message.get(name) for name in ("role", "content", "tool_calls"))
     demand(role in ROLES, f"{place}: 'role' must be one of {', '.join(ROLES)}.")
     if isinstance(content, list):
-        parts = _is_list_of_objects(content) and all(
-            "type" in part and isinstance(part.get("text", ""), str) for part in content
-        )
-        demand(parts, f"{place}: each part of 'content' needs a 'type', and text must be a string.")
+        demand(_is_list_of_objects(content), f"{place}: 'content' must be text or a list of parts.")
+        for number, part in enumerate(content):
+            _validate_part(part, f"{place}.content[{number}]", role)
     elif content is not None or not calls:
         demand(isinstance(content, str), f"{place}: 'content' must be a string.")
     if role == "tool":
@@ -75,6 +76,24 @@ def _validate_message(message: Json, place: str, thinking: bool) -> None:
         not thinking or "reasoning_content" in message,
         f"{place}: in thinking mode, 'reasoning_content' must be passed back with the tool calls.",
     )
+
+
+def _validate_part(part: Json, place: str, role: object) -> None:
+    kind, image = part.get("type"), part.get("image_url")
+    demand(_is_text(kind), f"{place}: each part needs a 'type'.")
+    text = part.get("text", None if kind == "text" else "")
+    demand(isinstance(text, str), f"{place}: 'text' must be a string.")
+    if kind == "text":
+        return
+    demand(kind in OTHER_PARTS, f"{place}: 'type' must be text, {', '.join(OTHER_PARTS)}.")
+    if kind == "image_url":
+        demand(role == "user", f"{place}: only a user message may hold an image.")
+        url = image.get("url") if isinstance(image, dict) else None
+        demand(
+            isinstance(url, str) and IMAGE_URL.fullmatch(url),
+            f"{place}: 'image_url' must be {{'url': ...}}, with a web address or a base64 data URL "
+            "of a PNG, JPEG, GIF or WebP image.",
+        )
 
 
 def _validate_call(call: Json, place: str) -> None:

@@ -24,7 +24,7 @@ from helloagents_lite.course import exercises
 from helloagents_lite.course.chapter import Section
 from helloagents_lite.course.checking import Exercise
 from helloagents_lite.course.widgets import explore
-from helloagents_lite.mock.server import NO_RULE
+from helloagents_lite.mock.provider import NO_RULE
 
 REPOSITORY = Path(__file__).parents[2]
 

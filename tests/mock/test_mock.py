@@ -1,6 +1,8 @@
 """The mock, as the bare `openai` SDK sees it."""
 
+import json
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
@@ -12,6 +14,7 @@ from helloagents_lite import HelloAgentsLLM, LLMError, Message
 from helloagents_lite.course import Call, Mock, world
 from helloagents_lite.llm.transport import make_client
 from helloagents_lite.mock.faults import FAULTS
+from helloagents_lite.mock.provider import Provider
 
 
 def tool(name="weather", **parameters):
@@ -253,3 +256,46 @@ def test_a_cut_stream_and_a_repeated_call(mock):
         list(mock.llm.stream([ASK, CALLS, RESULT]))
     mock.inject("repeated_call")
     assert mock.llm.chat([ASK, CALLS, RESULT]).tool_calls[0].name == "weather"
+
+
+PICTURE = "data:image/png;base64,iVBORw0KGgo="
+
+
+def shows(image, role="user"):
+    parts = [{"type": "text", "text": "What is this?"}, {"type": "image_url", "image_url": image}]
+    return {"role": role, "content": parts}
+
+
+@pytest.mark.parametrize("url", [PICTURE, "https://example.com/panda.jpg"])
+def test_a_rule_sees_the_text_and_the_images(url):
+    with Mock([lambda request: f"{request.user} {request.images}"]) as mock:
+        assert mock.llm.invoke([shows({"url": url})]) == f"What is this? ['{url}']"
+
+
+@pytest.mark.parametrize(
+    ("message", "complaint"),
+    [
+        (shows(PICTURE), "'image_url' must be"),
+        (shows({"url": "panda.png"}), "'image_url' must be"),
+        (shows({"url": "data:image/png;base64,"}), "'image_url' must be"),
+        (shows({"url": "data:image/png;base64,b'iVBO'"}), "'image_url' must be"),
+        (shows({"url": PICTURE.replace("png", "bmp")}), "'image_url' must be"),
+        (shows({"url": PICTURE}, role="system"), "only a user message"),
+        ({"role": "user", "content": [{"type": "image", "data": "iVBO"}]}, "'type' must be"),
+        ({"role": "user", "content": [{"type": "text"}]}, "'text' must be"),
+    ],
+)
+def test_a_malformed_part_is_refused(message, complaint):
+    response = Provider().respond({"model": "m", "messages": [message]})
+    assert response.status == 400 and complaint in response.text
+
+
+def test_it_answers_with_no_server():
+    response = Provider([weather]).respond({"model": "m", "messages": [ASK, CALLS, RESULT]})
+    assert json.loads(response.text)["choices"][0]["message"]["content"] == "It is snow."
+
+
+def test_forty_requests_are_served_at_once():
+    everyone = threading.Barrier(40, timeout=30)
+    with Mock([lambda request: str(everyone.wait())]) as mock, ThreadPoolExecutor(40) as pool:
+        assert len(set(pool.map(mock.llm.invoke, ["Hi"] * 40))) == 40

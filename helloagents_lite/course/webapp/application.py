@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from ...errors import HelloAgentsError, LLMError
 from ...llm import HelloAgentsLLM
-from ...mock.server import MODEL as SCRIPTED_MODEL
+from ...mock.provider import MODEL as SCRIPTED_MODEL
 from .events import UNEXPECTED
 from .guard import Guard, refusal
 

@@ -1,0 +1,144 @@
+"""The mock without its server: a request goes in, and a response comes out."""
+
+import json
+import threading
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..messages import Json, text_of
+from . import faults, wire
+from .rules import TOKEN, Answer, Call, Reply, Request, Rule, to_reply, token_cap
+from .strict import Refusal, validate
+from .wire import Response
+
+NO_RULE = (
+    "[mock] No rule covers this request, and the mock never guesses. "
+    "Add a rule to this chapter's script.py, or connect a real model in .env (see chapter 0)."
+)
+MODEL = "scripted-mock"
+REQUESTS_KEPT = 1000
+
+
+class Provider:
+    """Answers chat requests by rules. `Mock` describes the arguments."""
+
+    def __init__(
+        self,
+        rules: Iterable[Rule] = (),
+        thinking: bool = False,
+        context_window: int = 128_000,
+        max_requests: int | None = None,
+        model: str = MODEL,
+    ) -> None:
+        self.rules, self.thinking, self.model = list(rules), thinking, model
+        self.context_window, self.max_requests = context_window, max_requests
+        self.requests: list[Request] = []
+        self._count = 0
+        self._faults: deque[str] = deque()
+        self._lock, self._closed = threading.Lock(), threading.Event()
+
+    def respond(self, body: Json) -> Response | None:
+        """Answer one chat request, with no socket. `None` means that the server hangs up."""
+        try:
+            return self._answer(self._admit(body))
+        except Refusal as refusal:
+            return Response.of(refusal.status, refusal.body)
+
+    def inject(self, fault: str, times: int = 1) -> None:
+        """Queue a fault for the next requests that it applies to. The mock's guide lists them."""
+        if fault not in faults.FAULTS:
+            raise ValueError(f"No fault is called {fault!r}. Use: {', '.join(faults.FAULTS)}.")
+        with self._lock:
+            self._faults.extend([fault] * times)
+
+    def close(self) -> None:
+        """Refuse further requests, and end any silence."""
+        self._closed.set()
+
+    def _admit(self, body: Json) -> Request:
+        if self._closed.is_set():  # A client may still hold an open connection.
+            raise Refusal("This mock has been closed. Use it inside its `with` block.")
+        with self._lock:
+            self._count += 1
+            if self.max_requests is not None and self._count > self.max_requests:
+                raise Refusal(f"Over {self.max_requests} requests. Does the loop ever stop?")
+        try:
+            validate(body, thinking=self.thinking)
+        except RecursionError:
+            raise Refusal("The request is nested too deeply.") from None
+        request = Request(body)
+        with self._lock:
+            self.requests.append(request)
+            del self.requests[:-REQUESTS_KEPT]
+        return request
+
+    def _answer(self, request: Request) -> Response | None:
+        streams = request.body.get("stream")
+        fault = self._take_fault(*faults.RESPONSES, *faults.CONNECTION)
+        if fault in faults.RESPONSES:
+            return Response.of(*faults.RESPONSES[fault])
+        if fault == "silence":
+            self._closed.wait()
+        if fault and not (fault == "cut_stream" and streams):
+            return None
+        reply = self._reply(request)
+        if not streams:
+            return Response.of(200, wire.completion(reply, self.model))
+        with_usage = bool((request.body.get("stream_options") or {}).get("include_usage"))
+        return wire.stream(wire.chunks(reply, self.model, with_usage), cut=fault == "cut_stream")
+
+    def _take_fault(self, *applicable: str) -> str | None:
+        with self._lock:
+            fault = next((queued for queued in self._faults if queued in applicable), None)
+            if fault:
+                self._faults.remove(fault)
+            return fault
+
+    def _reply(self, request: Request) -> Reply:
+        tools = request.body.get("tools")
+        prompt = count_tokens(request.body["messages"], json.dumps(tools) if tools else "")
+        if prompt > self.context_window:
+            raise Refusal(
+                f"This model's maximum context length is {self.context_window} tokens, "
+                f"and the request has {prompt}.",
+                code="context_length_exceeded",
+            )
+        reply = self._scripted(request)
+        if reply.message.get("tool_calls") and (fault := self._take_fault(*faults.CALLS)):
+            reply = faults.spoiled(reply, fault)
+        written = count_tokens([reply.message])
+        if reply.finish_reason == "length":
+            written = token_cap(request.body) or written
+        usage = {"prompt_tokens": prompt, "completion_tokens": written}
+        thought = {"reasoning_content": "(scripted reasoning)"} if self.thinking else {}
+        return replace(
+            reply,
+            message=thought | reply.message,
+            usage=reply.usage or usage | {"total_tokens": prompt + written},
+        )
+
+    def _scripted(self, request: Request) -> Reply:
+        if request.results and self._take_fault(faults.REPEAT):
+            last, _ = request.results[-1]
+            return to_reply(Call(last.name, **last.arguments), request)
+        for rule in self.rules:
+            try:
+                if (answer := rule(request)) is not None:
+                    return to_reply(answer, request)
+            except Refusal:
+                raise
+            except Exception as error:  # Not a 500: a client would retry, and hide the cause.
+                name = getattr(rule, "__name__", "?")
+                raise Refusal(f"The mock's rule {name} failed: {error!r}") from error
+        return to_reply(self._uncovered(request), Request({}))  # never cut short
+
+    def _uncovered(self, request: Request) -> Answer:
+        return NO_RULE
+
+
+def count_tokens(messages: list[Json], more: str = "") -> int:
+    """An estimate: a token for each short word, symbol or Chinese character, and 3 a message."""
+    texts = [more, *(text_of(message.get("content")) for message in messages)]
+    texts += [str(c["function"]) for m in messages for c in m.get("tool_calls") or []]
+    return 3 * len(messages) + len(TOKEN.findall(" ".join(texts).strip()))
