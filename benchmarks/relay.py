@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from helloagents_lite.config import Config, hide_key, is_loopback
+from helloagents_lite.config import Config, is_loopback
+from helloagents_lite.keys import hide_keys, remember_key
 from helloagents_lite.textfile import replace_file
 
 FORMAT = 1  # part of each file's name, so that another format's replies are never read
@@ -85,7 +86,8 @@ class Relay(ThreadingHTTPServer):
         except httpx.HTTPError as error:
             return Reply(502, "application/json", json.dumps({"error": {"message": repr(error)}}))
         kind = response.headers.get("Content-Type", "application/json")
-        return Reply(response.status_code, kind, hide_key(response.text, self.model))
+        remember_key(self.model.api_key)
+        return Reply(response.status_code, kind, hide_keys(response.text))
 
 
 def _events(reply: Reply) -> list[str]:

@@ -144,12 +144,6 @@ def check_settings(settings: dict[str, Setting]) -> Config:
     )
 
 
-def hide_key(text: str, config: Config) -> str:
-    key = config.api_key or ""
-    # A shorter key is a stand-in such as "ollama", which may be a real word of the text.
-    return text.replace(key, "[key]") if len(key) >= 8 else text
-
-
 def is_loopback(url: str) -> bool:
     """Is this an address on the same computer?"""
     return bool(

@@ -54,6 +54,13 @@ def read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:
     return found
 
 
+def every_value(path: Path) -> list[tuple[str, str]]:
+    """Each name and value in the file, also on lines that are commented out or broken."""
+    lines = [_tidy_line(line.lstrip(" \t#＃")) for line in _read_text(path).split("\n")]
+    pairs = [re.split(r"\s#", line)[0].partition("=") for line in lines]
+    return [(name, value) if equals else ("", name) for name, equals, value in pairs]
+
+
 def tidy_value(value: str) -> str:
     """Drop the spaces and quotation marks that come along when a value is pasted."""
     return value.strip().strip(QUOTES).strip()

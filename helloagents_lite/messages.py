@@ -1,13 +1,18 @@
 """One turn of a conversation, and its form on the wire."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
 Json = dict[str, Any]
+Data = TypeVar("Data")
 INSTRUCTING = ("system", "developer")
 ROLES = (*INSTRUCTING, "user", "assistant", "tool")
+THINK, END_THINK = "<think>", "</think>"
+# With no opening tag, the closing one must end a line, a sentence or a word to be more than named.
+LONE_END = re.compile(r"(\A|[\n.!?。！？] *|[A-Za-z\d)])</think>|</think>\n\n")
 
 
 @dataclass
@@ -46,7 +51,9 @@ class Message:
         extra: The provider's own fields, such as `reasoning_content`. Some providers refuse a
             conversation that comes back without them.
         finish_reason: Why a reply ended; `"length"` means that it was cut short.
-        usage: A reply's `prompt`, `completion` and `total` tokens, as the server counted them.
+        usage: A reply's `prompt`, `completion` and `total` tokens, as the server counted them,
+            and the `cached` and `reasoning` tokens among them if it reports those.
+        think: What the model wrote between `<think>` tags, before `content`.
     """
 
     role: str
@@ -56,19 +63,29 @@ class Message:
     extra: Json = field(default_factory=dict, repr=False)
     finish_reason: str | None = field(default=None, repr=False, compare=False)
     usage: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+    think: str = field(default="", repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        self.content = mend(self.content)
         if self.role not in ROLES:
             raise ValueError(
                 f"A message's role is one of {', '.join(ROLES)}: not {self.role!r:.40}."
             )
 
+    @property
+    def reasoning(self) -> str:
+        """The model's thinking, wherever its provider put it."""
+        return self.think or self.extra.get("reasoning_content") or self.extra.get("reasoning", "")
+
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Message":
         """Read the wire form. Content given as a list of parts becomes its text."""
+        text = text_of(data.get("content"))
+        think, text = split_thinking(text) if data.get("tool_calls") else ("", text)
         return cls(
             role=data["role"],
-            content=text_of(data.get("content")),
+            content=text,
+            think=think,
             tool_calls=[ToolCall.from_dict(call) for call in data.get("tool_calls") or []],
             tool_call_id=data.get("tool_call_id"),
             extra=_unknown_fields(data, known=("role", "content", "tool_calls", "tool_call_id")),
@@ -78,7 +95,9 @@ class Message:
         """Return the wire form, with the provider's own fields kept."""
         data: Json = {"role": self.role, "content": self.content, **self.extra}
         if self.tool_calls:
-            data["content"] = self.content or None
+            # A model goes on with its thought after a tool's result, so it gets the thought back.
+            think = self.think and f"{THINK}\n{self.think}\n{END_THINK}\n\n"
+            data["content"] = think + self.content or None
             data["tool_calls"] = [call.to_dict() for call in self.tool_calls]
         if self.tool_call_id is not None:
             data["tool_call_id"] = self.tool_call_id
@@ -110,6 +129,25 @@ def text_of(content: str | list[Json] | None) -> str:
     return str(content or "")
 
 
+def split_thinking(text: str, starts_in_thought: bool = False) -> tuple[str, str]:
+    """Return a reply's thought and its answer. Some servers write the opening tag themselves."""
+    before, closed, after = text.partition(END_THINK)
+    is_opened = before.lstrip().startswith(THINK)
+    if closed and not is_opened:
+        is_quoted = THINK in before or before.count("`") % 2 == 1
+        is_opened = starts_in_thought or bool(LONE_END.search(text) and not is_quoted)
+    return (before.replace(THINK, "", 1).strip(), after.lstrip()) if is_opened else ("", text)
+
+
+def mend(value: Data) -> Data:
+    """Join the two halves of each emoji in text or JSON data. A lone half becomes U+FFFD."""
+    if isinstance(value, str) and not value.isascii():
+        return cast(Data, value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    if isinstance(value, dict):
+        return cast(Data, {mend(name): mend(item) for name, item in value.items()})
+    return cast(Data, [*map(mend, value)]) if isinstance(value, list | tuple) else value
+
+
 def _unknown_fields(data: Mapping[str, Any], known: tuple[str, ...]) -> Json:
     return {name: value for name, value in data.items() if name not in known and value is not None}
 
@@ -117,7 +155,7 @@ def _unknown_fields(data: Mapping[str, Any], known: tuple[str, ...]) -> Json:
 def _read_arguments(raw: object) -> tuple[Json, str | None]:
     """Broken arguments are replaced, because resending them makes every later request fail."""
     try:
-        value = json.loads(raw.strip() or "{}") if isinstance(raw, str) else raw
+        value = mend(json.loads(raw.strip() or "{}") if isinstance(raw, str) else raw)
     except (ValueError, RecursionError):
         return {}, f"The arguments are not valid JSON: {raw!s:.500}"
     if value is None or isinstance(value, dict):

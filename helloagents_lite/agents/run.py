@@ -7,8 +7,8 @@ from collections.abc import Generator, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
-from ..config import hide_key
 from ..errors import ContextOverflowError, LLMError
+from ..keys import hide_keys
 from ..messages import Json, Message, ToolCall, says
 from .conversation import Conversation, clip
 from .dispatch import Outcome, run_calls
@@ -97,7 +97,7 @@ class Run:
         outcomes = run_calls(calls, self.agent)
         for call in calls:
             text, failed = self._as_caller(outcomes)
-            text = clip(hide_key(text, self.agent.llm.config), MAX_RESULT) or "(no output)"
+            text = clip(hide_keys(text), MAX_RESULT) or "(no output)"
             yield self._record(Step("tool", call.name, text, call.arguments, failed))
 
     def finish(self, text: str, reason: StopReason = "answer") -> Result:
@@ -139,7 +139,7 @@ class Run:
     ) -> Events[Message]:
         if not self.streaming:
             return self.agent.llm.chat(messages, tools, **options)
-        for piece in self.agent.llm._exchange(messages, tools, stream=True, **options):
+        for piece in self.agent.llm._exchange(messages, tools, True, options):
             if isinstance(piece, Message):
                 reply = piece
             else:
@@ -167,7 +167,7 @@ class Run:
     def _record(self, step: Step) -> Step:
         self.steps.append(step)
         if log.isEnabledFor(logging.INFO):
-            text = hide_key(str(step), self.agent.llm.config)
+            text = hide_keys(str(step))
             log.info("Step %d, %s %.300r", self.calls, step.kind, text)
         return step
 

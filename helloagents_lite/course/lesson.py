@@ -7,14 +7,13 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from IPython.core.getipython import get_ipython
 
 from ..config import Config, check_settings, find_settings
 from ..errors import HelloAgentsError, LLMError, NoModelError
 from ..llm import HelloAgentsLLM
-from ..messages import Message
 from ..mock import Mock, Request
 from ..mock.provider import NO_RULE
 from ..mock.recording import Recording
@@ -50,7 +49,7 @@ class CappedLLM(HelloAgentsLLM):
         super().__init__(config=config, timeout=300)  # A local model on a CPU is slow.
         self._max_requests, self._allowance = max_requests, _Allowance()
 
-    def _exchange(self, *args: Any, **kwargs: Any) -> Iterator[str | Message]:
+    def before_request(self) -> None:
         if next(self._allowance.numbers) > self._max_requests:
             raise LLMError(
                 say(
@@ -59,7 +58,6 @@ class CappedLLM(HelloAgentsLLM):
                     "app. Or raise max_requests."
                 )
             )
-        return super()._exchange(*args, **kwargs)
 
 
 class LessonMock(Mock):

@@ -1,37 +1,41 @@
 """`HelloAgentsLLM`: messages in, a reply out."""
 
-import json
+import copy
 import logging
 import random
 import threading
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from time import sleep
-from typing import Any, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, Self
+from urllib.parse import urlsplit
 
 from ..config import Config, check_settings, find_settings
 from ..errors import LLMError, ParseError
-from ..messages import Json, Message, Prompt, to_wire
-from ..parsing import parse_json
-from .failures import CHECK_URL, RejectedError, TemporaryError
-from .replies import ReplyBuilder
+from ..keys import remember_secrets
+from ..messages import THINK, Json, Message, Prompt, says, to_wire
+from ..tracing import span
+from .failures import CHECK_URL, RejectedError, TemporaryError, without_refused_field
+from .preview import Preview
+from .replies import ReplyBuilder, cap_of
 from .transport import Transport
+from .typed import TRIES, TRY_AGAIN, Shape, read_typed, typed_request
 
 log = logging.getLogger(__name__)
-Shape = TypeVar("Shape", bound=BaseModel)
 _jitter = random.Random()  # Its own generator, so that a retry never disturbs a seeded lesson.
 _usage_lock = threading.Lock()  # Not on the client, which could then not be sent to a worker.
 
 RETRIES = 3
 FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0
-EXTRACT_TRIES = 3
-# We can do without these when a server refuses them.
-OPTIONAL_FIELDS = ("stream_options", "stop")
-# One provider's own fields, which another may refuse when a conversation moves there.
-PROVIDER_FIELDS = ("reasoning_content", "reasoning_details", "reasoning", "extra_content")
+CAP_SLACK = 16  # tokens by which a reply that reached its cap may be counted short of it
+SPAN_USAGE = {
+    "prompt": "gen_ai.usage.input_tokens",
+    "completion": "gen_ai.usage.output_tokens",
+    "cached": "gen_ai.usage.cache_read.input_tokens",
+    "reasoning": "gen_ai.usage.reasoning.output_tokens",
+}
 
 
 class HelloAgentsLLM:
@@ -49,7 +53,8 @@ class HelloAgentsLLM:
 
     Attributes:
         config: The settings in use.
-        usage: Running totals of `calls`, and of `prompt`, `completion` and `total` tokens.
+        options: What `with_options` has added to every request.
+        usage: Running totals of `calls`, and of the tokens in each reply's `usage`.
     """
 
     def __init__(
@@ -67,34 +72,54 @@ class HelloAgentsLLM:
             find_settings(model=model, api_key=api_key, base_url=base_url)
         )
         self.usage: Counter[str] = Counter()
+        self.options: Json = {}
         self._transport = Transport(self.config, timeout)
+        self._starts_in_thought = False  # until a reply closes a <think> that it never opened
 
     def __repr__(self) -> str:
         return f"HelloAgentsLLM(model={self.config.model!r})"
 
+    def with_options(self, **options: Any) -> Self:
+        """Return a client that sends these with every request. It shares this one's `usage`."""
+        remember_secrets(options.get("extra_body"))
+        client = copy.copy(self)
+        client.options = self.options | _flatten(options)
+        return client
+
     def invoke(self, prompt_or_messages: Prompt, **options: Any) -> str:
-        """Return the text of the model's reply."""
-        return self.chat(prompt_or_messages, **options).content
+        """Return the text of the model's reply. It is whole, unless your `max_tokens` cut it."""
+        reply = self.chat(prompt_or_messages, **options)
+        self._refuse_if_cut(reply, options)
+        return reply.content
 
     def chat(
-        self, messages: Prompt, tools: Sequence[Json] | None = None, **options: Any
+        self,
+        messages: Prompt,
+        tools: Sequence[Json] | None = None,
+        *,
+        on_text: Callable[[str], object] | None = None,
+        **options: Any,
     ) -> Message:
-        """Return the whole reply, which may ask to call some of `tools` (their JSON schemas).
+        """Return the reply, which may ask to call some of `tools` (their JSON schemas).
+
+        With `on_text`, the reply is streamed, and that function gets each piece of its text.
 
         Raises:
             LLMError: The server refused the request, or still failed after three retries.
         """
-        *_, reply = self._exchange(messages, tools, stream=False, **options)
-        assert isinstance(reply, Message)
-        return reply
+        with closing(self._exchange(messages, tools, on_text is not None, options)) as pieces:
+            while isinstance(piece := next(pieces), str):
+                assert on_text is not None
+                on_text(piece)
+        return piece
 
     def stream(self, prompt_or_messages: Prompt, **options: Any) -> Iterator[str]:
-        """Yield the reply's text in pieces, as the model writes it."""
-        for piece in self._exchange(prompt_or_messages, stream=True, **options):
-            if isinstance(piece, str):
+        """Yield the text that `invoke` would return, in pieces, as the model writes it."""
+        tools = options.pop("tools", None)
+        with closing(self._exchange(prompt_or_messages, tools, True, options)) as pieces:
+            while isinstance(piece := next(pieces), str):
                 yield piece
-            elif piece.finish_reason == "incomplete":
-                raise LLMError("The stream ended early, so the reply is incomplete. Ask again.")
+        self._refuse_if_cut(piece, options)
 
     def extract(self, prompt: Prompt, model: type[Shape], **options: Any) -> Shape:
         """Return the reply as a validated pydantic object. A bad reply is sent back to be mended.
@@ -102,42 +127,77 @@ class HelloAgentsLLM:
         Raises:
             ParseError: Three replies in a row did not fit `model`.
         """
-        schema = json.dumps(model.model_json_schema(), ensure_ascii=False)
-        request = f"Reply with one JSON object that fits this JSON Schema, and no more:\n{schema}"
-        messages = to_wire(prompt)
+        messages, request = to_wire(prompt), typed_request(model)
         if messages and messages[-1]["role"] == "user" and isinstance(messages[-1]["content"], str):
             request = f"{messages.pop()['content']}\n\n{request}"
-        for _ in range(EXTRACT_TRIES):
-            messages.append({"role": "user", "content": request})
+        for _ in range(TRIES):
+            messages.append(says("user", request))
             reply = self.chat(messages, **options)
+            self._refuse_if_cut(reply, options)
             try:
-                return model.model_validate(parse_json(reply.content))
+                return read_typed(reply.content, model)
             except ParseError as error:
                 problem = str(error)
-            except ValidationError as error:
-                problem = "; ".join(_describe(e["loc"], e["msg"]) for e in error.errors())
             messages.append(reply.to_dict())
-            request = f"That reply was not accepted: {problem}\nSend the corrected JSON object."
+            request = TRY_AGAIN.format(problem=problem)
         raise ParseError(
-            f"No valid {model.__name__} in {EXTRACT_TRIES} replies: {problem}\n"
+            f"No valid {model.__name__} in {TRIES} replies: {problem}\n"
             f"Give an example, or use a stronger model. The last reply was: {reply.content:.400}"
         )
 
+    def before_request(self) -> None:
+        """Called before each request, retries included. A subclass may count, wait or raise."""
+
+    def _settings(self, options: Json) -> Json:
+        return self.config.extra_body | self.options | _flatten(options)
+
+    def _refuse_if_cut(self, reply: Message, options: Json) -> None:
+        """Bare text has no finish reason, so nothing else would tell the caller."""
+        if _only_thought(reply) or (reply.finish_reason == "length" and not reply.content):
+            raise LLMError("The model did not get past its thinking. Allow it more max_tokens.")
+        cap, written = cap_of(self._settings(options)), reply.usage.get("completion")
+        thinking = reply.usage.get("total", 0) - reply.usage.get("prompt", 0) - (written or 0)
+        reached_cap = cap and (not written or written + thinking + CAP_SLACK >= cap)
+        if reply.finish_reason == "incomplete" or (
+            reply.finish_reason == "length" and not reached_cap
+        ):
+            raise LLMError(
+                "The server cut the reply short, so it is incomplete. Ask for less or set a "
+                "larger max_tokens. llm.chat returns such a reply, with its finish_reason."
+            )
+
     def _exchange(
-        self, messages: Prompt, tools: Sequence[Json] | None = None, *, stream: bool, **options: Any
-    ) -> Iterator[str | Message]:
-        """Yield the reply's text as it comes, then the reply. Every call passes through here."""
-        body = self._body(messages, tools, stream, options)
+        self, messages: Prompt, tools: Sequence[Json] | None, stream: bool, options: Json
+    ) -> Generator[str | Message, None, None]:
+        """Yield a streamed reply's text as it comes, then the reply. Every call passes here."""
+        # Send only what was asked for: each further field is one that some server refuses.
+        body = {"model": self.config.model, **self._settings(options)}
+        body |= {"messages": to_wire(messages), "tools": list(tools) if tools else None}
+        if stream:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        body = {name: value for name, value in body.items() if value is not None}
+        with span("chat", body["model"], _describe(body, self.config)) as learned:
+            reply = yield from self._keep_trying(body, stream)
+            learned["gen_ai.response.finish_reasons"] = [reply.finish_reason]
+            learned |= {name: reply.usage.get(kind) for kind, name in SPAN_USAGE.items()}
+        yield reply
+
+    def _keep_trying(self, body: Json, stream: bool) -> Generator[str, None, Message]:
         wanted, retries = body, 0
         while True:
-            reply = ReplyBuilder(wanted)
+            self.before_request()
+            builder = ReplyBuilder(wanted)
+            preview = Preview(builder.stop_words, self._starts_in_thought)
             try:
-                yield from self._attempt(body, reply)
-                return
+                reply = yield from self._attempt(body, builder, preview if stream else None)
+                if not (_only_thought(reply) and reply.finish_reason == "stop" and "stop" in body):
+                    return reply
+                body = {**body}
+                del body["stop"]  # The server met a stop word in the thought, and stopped there.
             except RejectedError as error:
-                body = _without_refused_field(body, error)
+                body = without_refused_field(body, error)
             except TemporaryError as error:
-                if stream and any(reply.shown):  # A second try would repeat what was shown.
+                if any(preview.shown):  # A second try would repeat what was shown.
                     raise LLMError(f"The reply broke off. {error}") from None
                 if retries == RETRIES:
                     raise LLMError(f"Gave up after {RETRIES + 1} tries. {error}") from None
@@ -146,52 +206,47 @@ class HelloAgentsLLM:
                 sleep(min(max(back_off, error.wait or 0), LONGEST_WAIT))
                 retries += 1
 
-    def _body(
-        self, messages: Prompt, tools: Sequence[Json] | None, stream: bool, options: Json
-    ) -> Json:
-        """Send only what was asked for: each further field is one that some server refuses."""
-        body = {"model": self.config.model, **self.config.extra_body, **options}
-        body |= body.pop("extra_body", None) or {}
-        body |= {"messages": to_wire(messages), "tools": list(tools) if tools else None}
-        if stream:
-            body |= {"stream": True, "stream_options": {"include_usage": True}}
-        return {name: value for name, value in body.items() if value is not None}
-
-    def _attempt(self, body: Json, reply: ReplyBuilder) -> Iterator[str | Message]:
+    def _attempt(
+        self, body: Json, builder: ReplyBuilder, preview: Preview | None
+    ) -> Generator[str, None, Message]:
         try:
-            for event in self._transport.send(body):
-                if text := reply.add(event):
-                    yield text
-            message = reply.finish()
+            with closing(self._transport.send(body)) as events:
+                for piece in map(builder.add, events):
+                    if preview and (text := preview.add(piece)):
+                        yield text
+            reply = builder.finish(self._starts_in_thought)
         except (AttributeError, KeyError) as error:
             raise LLMError(f"The server's reply is not a chat completion. {CHECK_URL}") from error
         with _usage_lock:
-            self.usage.update(message.usage, calls=1)
-        _warn_if_prompt_was_cut(body["messages"], message.usage["prompt"])
-        if reply.held:
-            yield reply.held
-        yield message
+            self.usage.update(reply.usage, calls=1)
+        _warn_if_prompt_was_cut(body["messages"], reply.usage["prompt"])
+        if reply.think and THINK not in "".join(builder.pieces):
+            self._starts_in_thought = True
+        if preview and (text := preview.rest(reply.content)):
+            yield text
+        return reply
 
 
-def _describe(location: tuple[int | str, ...], problem: str) -> str:
-    return f"{'.'.join(map(str, location)) or 'the object'}: {problem}"
+def _flatten(options: Json) -> Json:
+    """The SDK's users put a provider's own options in `extra_body`. Here all go in the body."""
+    flat = dict(options)
+    return flat | (flat.pop("extra_body", None) or {})
 
 
-def _without_refused_field(body: Json, error: RejectedError) -> Json:
-    """Return the request without an optional field that the error names, or raise the error."""
-    named = [f for f in (*OPTIONAL_FIELDS, *PROVIDER_FIELDS) if f in error.body]
+def _only_thought(reply: Message) -> bool:
+    return bool(reply.reasoning) and not (reply.content or reply.tool_calls)
 
-    def strip(data: Json) -> Json:
-        kept = {name: value for name, value in data.items() if name not in named}
-        for part in ("messages", "tool_calls"):
-            if kept.get(part):
-                kept[part] = [strip(item) for item in kept[part]]
-        return kept
 
-    lighter = strip(body)
-    if lighter == body:
-        raise error
-    return lighter
+def _describe(body: Json, config: Config) -> Json:
+    server = urlsplit(config.base_url)
+    return {
+        "gen_ai.provider.name": "openai",  # the API that is spoken, whoever serves it
+        "gen_ai.request.model": body["model"],
+        "gen_ai.request.max_tokens": cap_of(body) or None,
+        "gen_ai.request.temperature": body.get("temperature"),
+        "server.address": server.hostname,
+        "server.port": server.port or (443 if server.scheme == "https" else 80),
+    }
 
 
 def _warn_if_prompt_was_cut(messages: list[Json], prompt_tokens: int) -> None:

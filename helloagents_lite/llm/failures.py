@@ -1,5 +1,6 @@
 """Read a server's complaint: is it worth another try, and what should the user change?"""
 
+import logging
 import re
 import time
 from collections.abc import Mapping
@@ -7,12 +8,16 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from ..errors import ContextOverflowError, LLMError
+from ..keys import hide_keys
+from ..messages import Json, mend
+
+log = logging.getLogger(__name__)
 
 # Providers disagree on status codes and on the shape of the body, so we search its whole text.
 OVERFLOW = re.compile(
-    r"maximum context length|context_length_exceeded|exceed_context_size|range of input length"
-    r"|exceeded model token limit|input token count|exceeds the (available )?context"
-    r"|prompt is too long|\"code\": ?\"?1261\b"
+    r"context.(length|size|window|limit)|range of input length|exceeded model token limit"
+    r"|input token count|exceeds the (available )?context|(prompt|input) (is )?too long"
+    r"|\"code\": ?\"?1261\b"
 )
 NO_BALANCE = re.compile(
     r"insufficient_quota|insufficient.balance|credit_balance_exhausted|spend_limit|arrearage"
@@ -30,6 +35,15 @@ ADVICE = {
         "Set LLM_MODEL_ID to a model that can call tools, or turn tools on in its server."
     ),
 }
+WAIT = re.compile(r"(?:retry|try again)[a-z_ \":]{,10}(\d+(?:\.\d+)?) ?(ms|s)")
+UNSUPPORTED = re.compile(r"support|unknown|unrecogni|only|not (allowed|permitted)|deprecated")
+# We can do without these when a server refuses them. The last four are one provider's own
+# fields, which another may refuse when a conversation moves there.
+OPTIONAL_FIELDS = (
+    *("stream_options", "stop"),
+    *("reasoning_content", "reasoning_details", "reasoning", "extra_content"),
+)
+SAMPLING_FIELDS = ("temperature", "top_p", "seed")
 CHECK_URL = "Check LLM_BASE_URL: it is the API's address, and often ends in /v1."
 
 
@@ -50,10 +64,12 @@ class RejectedError(LLMError):
 
 
 def explain(status: int, body: str, headers: Mapping[str, str]) -> LLMError:
-    """Choose the error for a failed request. `body` must have had the key removed."""
-    text, wait = body.lower(), retry_after(headers)
+    """Choose the error for a failed request."""
+    body = hide_keys(mend(body))
+    text = body.lower()
+    wait = retry_after(headers, text)
     said = f"The server said (HTTP {status}): {' '.join(body.split()):.600}"
-    if OVERFLOW.search(text):
+    if OVERFLOW.search(text) and status != 429:
         return ContextOverflowError(
             f"The request does not fit the context window. Send less. {said}"
         )
@@ -76,12 +92,38 @@ def explain(status: int, body: str, headers: Mapping[str, str]) -> LLMError:
     return RejectedError(f"The request was refused.{fix} {said}", body)
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The wait that the server asks for, given in milliseconds, in seconds or as a date."""
+def retry_after(headers: Mapping[str, str], text: str) -> float | None:
+    """The wait that the server asks for, in a header or in the words of its complaint."""
     with suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
     with suppress(KeyError, ValueError):
         return float(headers["retry-after"])
     with suppress(KeyError, ValueError):
         return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
-    return None
+    said = WAIT.search(text)
+    return float(said[1]) / (1000 if said[2] == "ms" else 1) if said else None
+
+
+def without_refused_field(body: Json, error: RejectedError) -> Json:
+    """Return the request without an optional field that the error names, or raise the error."""
+    if "max_tokens" in body and "max_completion_tokens" in error.body:
+        body = dict(body)
+        body["max_completion_tokens"] = body.pop("max_tokens")
+        return body
+    named = [name for name in OPTIONAL_FIELDS if name in error.body]
+    for name in SAMPLING_FIELDS:  # A value that is merely out of range stays an error.
+        if name in body and name in error.body and UNSUPPORTED.search(error.body.lower()):
+            log.warning("The model does not take this %s, so it uses its own.", name)
+            named.append(name)
+
+    def strip(data: Json) -> Json:
+        kept = {name: value for name, value in data.items() if name not in named}
+        for part in ("messages", "tool_calls"):
+            if kept.get(part):
+                kept[part] = [strip(item) for item in kept[part]]
+        return kept
+
+    lighter = strip(body)
+    if lighter == body:
+        raise error
+    return lighter

@@ -1,12 +1,13 @@
 """Assemble a `Message` from a server's events, and repair what providers get wrong."""
 
-from collections.abc import Sequence
-
 from ..errors import LLMError
-from ..messages import Json, Message, ToolCall, text_of
+from ..messages import Json, Message, ToolCall, mend, split_thinking, text_of
 from .failures import TemporaryError
 
-CUT_SHORT = ("length", "incomplete")
+# Providers' words for why a reply ended before the model had finished.
+TOO_LONG = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
+FAILED = ("error", "network_error", "abort", "insufficient_system_resource")
+FILTERED = ("content_filter", "sensitive", "safety", "recitation")
 
 
 class ReplyBuilder:
@@ -15,14 +16,12 @@ class ReplyBuilder:
     def __init__(self, request: Json) -> None:
         self.request = request
         stop = request.get("stop") or []
-        self.stop_words: Sequence[str] = [stop] if isinstance(stop, str) else stop
-        self.shown: list[str] = []
-        self.held = ""  # text that may turn out to be the start of a stop word
-        self.stopped = False
+        self.stop_words: list[str] = [stop] if isinstance(stop, str) else [*filter(None, stop)]
+        self.pieces: list[str] = []
         self.extra: Json = {}
         self.calls: list[Json] = []
         self.open_calls: dict[int | None, Json] = {}
-        self.finish_reason: str | None = None
+        self.finish_reason = ""
         self.usage: Json = {}
         self.has_choice = self.is_stream = False
 
@@ -32,26 +31,15 @@ class ReplyBuilder:
         for choice in (event.get("choices") or [])[:1]:
             self.has_choice = True
             self.is_stream = self.is_stream or not choice.get("message")
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
             part = dict(choice.get("message") or choice.get("delta") or {})
-            text = text_of(part.pop("content", None))
+            self.pieces.append(text_of(part.pop("content", None)))
             for call in part.pop("tool_calls", None) or []:
                 self._add_call(dict(call))
             part.pop("role", None)
             _merge(self.extra, part)
-            return self._add_text(text)
+            return self.pieces[-1]
         return ""
-
-    def _add_text(self, text: str) -> str:
-        """Cut at a stop word ourselves, since some models do not take the `stop` option."""
-        text = "" if self.stopped else self.held + text
-        if hits := [text.index(word) for word in self.stop_words if word in text]:
-            text, self.held, self.stopped = text[: min(hits)], "", True
-        else:
-            safe = max(0, len(text) + 1 - max(map(len, self.stop_words), default=1))
-            text, self.held = text[:safe], text[safe:]
-        self.shown.append(text)
-        return text
 
     def _add_call(self, fragment: Json) -> None:
         """A new id or index opens a call; any other fragment continues one."""
@@ -65,47 +53,68 @@ class ReplyBuilder:
         self.open_calls[index] = self.open_calls[None] = call
         call["id"] = call["id"] or call_id
         call["function"]["name"] = call["function"]["name"] or function.get("name")
+        if function.get("arguments") and call["function"].get("arguments") == "{}":
+            del call["function"]["arguments"]  # It stood in for the arguments that now come.
         _merge(call["function"], {"arguments": function.get("arguments")})
         _merge(call, fragment)
 
-    def finish(self) -> Message:
+    def finish(self, starts_in_thought: bool) -> Message:
         """Return the whole reply, or raise if the events did not hold one."""
-        reason = self._reason()
-        if not self.has_choice or reason in ("network_error", "error"):
+        think, text = split_thinking(mend("".join(self.pieces)), starts_in_thought)
+        # We cut at a stop word ourselves, since some models do not take the `stop` option.
+        hits = [text.index(word) for word in self.stop_words if word in text]
+        reason = "stop" if hits and not self.calls else self._reason()
+        if not self.has_choice or reason in FAILED:
             raise TemporaryError("The server's reply had no usable choices. Try again later.")
-        if reason in ("content_filter", "sensitive"):
+        if reason.startswith(FILTERED):
             raise LLMError("The provider's content filter blocked the reply. Reword the request.")
-        if reason == "incomplete" and not (any(self.shown) or self.held or self.calls):
-            raise TemporaryError("The stream ended before the reply began. Try again later.")
-        calls = [ToolCall.from_dict(call) for call in self.calls]
+        if reason == "incomplete" and not self.calls:
+            raise TemporaryError("The stream ended early, so the reply is incomplete. Ask again.")
+        calls = [ToolCall.from_dict(call) for call in mend(self.calls)]
         if calls:
             _make_ids_unique(calls, self.request["messages"])
-        if reason in CUT_SHORT:
+        if reason in ("length", "incomplete"):
             for call in calls:  # What is left of a cut call may still parse.
                 call.problem = "The reply was cut off, so this call may be incomplete."
-        prompt, completion = (self.usage.get(f"{k}_tokens") or 0 for k in ("prompt", "completion"))
         return Message(
             "assistant",
-            "".join(self.shown) + self.held,
+            text[: min(hits, default=None)],
             calls,
-            extra=self.extra,
+            extra=mend(self.extra),
             finish_reason=reason,
-            usage={"prompt": prompt, "completion": completion, "total": prompt + completion},
+            usage=_count_tokens(self.usage),
+            think=think,
         )
 
     def _reason(self) -> str:
-        cap = self.request.get("max_completion_tokens") or self.request.get("max_tokens")
-        reached_cap = cap and self.calls and (self.usage.get("completion_tokens") or 0) >= cap
-        if self.stopped and not self.calls:
-            return "stop"
-        if reached_cap or self.finish_reason == "model_context_window_exceeded":
+        reached_cap = 0 < cap_of(self.request) <= (self.usage.get("completion_tokens") or 0)
+        if (reached_cap and self.calls) or self.finish_reason in TOO_LONG:
             return "length"
         return self.finish_reason or ("incomplete" if self.is_stream else "stop")
+
+
+def cap_of(request: Json) -> int:
+    """The most tokens that the request lets the model write, or 0 if it does not say."""
+    return max(0, int(request.get("max_completion_tokens") or request.get("max_tokens") or 0))
+
+
+def _count_tokens(usage: Json) -> dict[str, int]:
+    prompt, completion = (usage.get(f"{kind}_tokens") or 0 for kind in ("prompt", "completion"))
+    details = {
+        "cached": (usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
+        "reasoning": (usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
+    }
+    # Some providers count hidden thinking in the total alone.
+    total = max(prompt + completion, usage.get("total_tokens") or 0)
+    counts = {"prompt": prompt, "completion": completion, "total": total, **details}
+    return {kind: count for kind, count in counts.items() if count is not None}
 
 
 def _starts_another(call: Json, call_id: str | None, function: Json) -> bool:
     if call_id and call["id"] and call_id != call["id"]:
         return True
+    if call_id and call["function"].get("arguments") == "{}":
+        return bool(function.get("name")) and function["name"] != call["function"]["name"]
     # With no id to go by, a name after arguments that are already whole is the only sign.
     if not (function.get("name") and call["function"].get("arguments")):
         return False

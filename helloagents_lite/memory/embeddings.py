@@ -7,8 +7,9 @@ from typing import Any
 
 import httpx2
 
-from ..config import check_settings, find_settings, hide_key
+from ..config import check_settings, find_settings
 from ..errors import ConfigError, HelloAgentsError, LLMError
+from ..keys import hide_keys
 from ..llm.transport import make_client
 from .text import chunks
 
@@ -64,7 +65,7 @@ class OpenAIEmbedder:
                 return vectors
             cause = f"it sent {len(vectors)} vectors for {len(texts)} texts."
         except openai.APIStatusError as error:
-            said = " ".join(hide_key(error.response.text, self._config).split())
+            said = " ".join(hide_keys(error.response.text).split())
             cause = f"HTTP {error.status_code}: {said:.300}"
         except openai.APIConnectionError as error:
             cause = f"{error} Check the network."

@@ -18,6 +18,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from ..config import is_loopback
 from ..errors import ToolError
+from ..keys import remember_secrets
 from ..messages import Json
 from .base import GOOD_NAME, Tool
 from .calling import wait_for
@@ -62,6 +63,7 @@ def connect(
         )
     if (env and is_url) or (headers and not is_url):
         raise ToolError("`env` is for a command, and `headers` is for a URL.")
+    remember_secrets({"server": server, **(env or headers or {})})
     return _Connection(server, prefix, dict(env or headers or {}), timeout, start_timeout)
 
 

@@ -10,6 +10,7 @@ import httpx2
 
 from ..config import is_loopback, search_settings
 from ..errors import ConfigError, ToolError
+from ..keys import remember_key
 from .base import BaseTool
 
 RESULTS = 3
@@ -96,6 +97,7 @@ class WebSearch:
                 f"SEARCH_SERVICE is {' or '.join(SERVICES)}, and SEARCH_API_KEY, in the same "
                 "place, is your key for it."
             )
+        remember_key(key)
         self.service, self.key, self.url = service, key, url or SERVICES[service]
 
     def search(self, query: str) -> list[Hit]:

@@ -17,8 +17,7 @@ def piece(arguments, **fields):
 
 
 def streamed(provider):
-    *_, reply = provider.llm()._exchange("Hello", stream=True)
-    return reply
+    return provider.llm().chat("Hello", on_text=lambda text: None)
 
 
 def summary(reply):
