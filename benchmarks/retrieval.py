@@ -27,7 +27,7 @@ import psutil
 
 from helloagents_lite.course import dataset
 from helloagents_lite.memory import KnowledgeBase, LocalEmbedder
-from helloagents_lite.memory.text import match_any
+from helloagents_lite.words import match_any
 
 CMRC = "cmrc2018/cmrc2018_dev.json"
 WIDTH = 384  # numbers in a vector, as from the local model

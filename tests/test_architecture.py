@@ -12,7 +12,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "helloagents_lite"
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
 LAYERS = [
-    {"cards", "config", "envfile", "errors", "keys", "messages", "textfile", "tracing"},
+    {"cards", "config", "envfile", "errors", "keys", "messages", "textfile", "tracing", "words"},
     {"llm", "parsing"},
     {"tools", "memory", "context"},
     {"agents"},

@@ -1,5 +1,6 @@
 """`Memory`: short facts that outlive a conversation."""
 
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import NamedTuple, Self
 
 from ..errors import HelloAgentsError
 from ..tools.base import Tool, tool
-from .store import MAX_QUERY, Layout, Store, check_search, check_text, index_words, search_words
+from ..words import index_words, search_words
+from .store import MAX_QUERY, Layout, Store, check_search, check_text
 
 MAX_FACT = 10_000  # characters
 HALF_LIFE = 30 * 24 * 3600  # seconds
@@ -24,6 +26,8 @@ LAYOUT = Layout(
         "CREATE TRIGGER fact_deleted AFTER DELETE ON facts"
         " BEGIN DELETE FROM words WHERE rowid = old.id; END",
     ],
+    "facts",
+    lambda db: db.execute("SELECT id, text FROM facts"),
 )
 
 
@@ -49,35 +53,36 @@ class Memory:
         self, path: str | Path | None = None, *, clock: Callable[[], float] = time.time
     ) -> None:
         self._store, self._clock = Store(path, LAYOUT), clock
+        self._store.upgrade()
 
-    def add(self, text: str, *, importance: float = 0.5, replaces: int | None = None) -> int:
+    def add(
+        self, text: str, *, importance: float | None = None, replaces: int | None = None
+    ) -> int:
         """Save a fact and return its id. A repeated fact is kept once, and counts as recent.
 
         Args:
             text: One statement that makes sense by itself.
-            importance: From 0 to 1. A repeated fact keeps the higher of its two values.
+            importance: From 0 to 1. By default it is that of the fact which this one replaces or
+                repeats, and otherwise 0.5. A repeat never lowers it.
             replaces: The id of a fact that this one makes untrue. Both changes happen together.
         """
         check_text(text, "A fact", MAX_FACT)
         if not plain(text):
             raise HelloAgentsError("The fact is empty. Give a sentence to remember.")
-        if not 0 <= importance <= 1:
+        if importance is not None and not 0 <= importance <= 1:
             raise ValueError("importance goes from 0 to 1.")
         with self._store.writing() as db:
-            delete = "DELETE FROM facts WHERE id = ?"
-            if replaces is not None and not db.execute(delete, (replaces,)).rowcount:
-                raise HelloAgentsError(
-                    f"There is no fact {replaces} to replace. Nothing was saved."
-                )
-            known = db.execute("SELECT id FROM facts WHERE plain = ?", (plain(text),)).fetchone()
-            if known:
-                update = "UPDATE facts SET importance = max(importance, ?), time = ? WHERE id = ?"
-                db.execute(update, (importance, self._clock(), known[0]))
-                return int(known[0])
-            values = (text, plain(text), importance, self._clock())
-            row = db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
-            index_words(db, row, text)
-            return row
+            if replaces is not None:
+                select = "SELECT importance FROM facts WHERE id = ?"
+                if not (old := db.execute(select, (replaces,)).fetchone()):
+                    raise HelloAgentsError(
+                        f"There is no fact {replaces} to replace. Nothing was saved."
+                    )
+                db.execute("DELETE FROM facts WHERE id = ?", (replaces,))
+                importance = old[0] if importance is None else importance
+            row = self._save(db, text, importance)
+        self._store.erase_deleted()
+        return row
 
     def search(self, query: str, k: int = 5) -> list[Fact]:
         """Return up to `k` facts that share words with the query, best first."""
@@ -105,22 +110,27 @@ class Memory:
         return "\n".join(dict.fromkeys(f"[{f.id}] {' '.join(f.text.split())}" for f in facts))
 
     def forget(self, fact: Fact | int | str) -> bool:
-        """Delete one fact, given as a hit, an id or its whole text. Return whether it was there."""
+        """Erase one fact, given as a hit, an id or its whole text. Return whether it was there."""
         column, value = "id", fact.id if isinstance(fact, Fact) else fact
         if isinstance(value, str):
             column, value = "plain", plain(value)
         with self._store.writing() as db:
-            return db.execute(f"DELETE FROM facts WHERE {column} = ?", (value,)).rowcount > 0
+            deleted = db.execute(f"DELETE FROM facts WHERE {column} = ?", (value,)).rowcount
+        self._store.erase_deleted()
+        return deleted > 0
 
     def tools(self) -> list[Tool]:
         """Return the tools `remember`, `recall` and `forget`, for `Agent(llm, tools=...)`."""
 
-        def remember(fact: str, importance: float = 0.5, replaces: int | None = None) -> str:
+        def remember(
+            fact: str, importance: float | None = None, replaces: int | None = None
+        ) -> str:
             """Save a lasting fact about the user, for later conversations.
 
             Args:
                 fact: One sentence that makes sense by itself.
-                importance: From 0 (trivia) to 1 (health or safety).
+                importance: From 0 (trivia) to 1 (health or safety). Leave it out to keep that
+                    of the fact that you replace.
                 replaces: The number of a recalled fact that is no longer true, if there is one.
             """
             # Models often write 0 for "none", and no fact has that number.
@@ -155,6 +165,16 @@ class Memory:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def _save(self, db: sqlite3.Connection, text: str, importance: float | None) -> int:
+        if known := db.execute("SELECT id FROM facts WHERE plain = ?", (plain(text),)).fetchone():
+            update = "UPDATE facts SET importance = max(importance, ?), time = ? WHERE id = ?"
+            db.execute(update, (importance or 0, self._clock(), known[0]))
+            return int(known[0])
+        values = (text, plain(text), 0.5 if importance is None else importance, self._clock())
+        row = db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
+        index_words(db, row, text)
+        return row
 
 
 def plain(text: str) -> str:

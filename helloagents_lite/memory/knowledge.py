@@ -5,18 +5,21 @@ import json
 import logging
 import math
 import os
+import re
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import NamedTuple, Self
 
 from ..errors import HelloAgentsError
 from ..tools.base import Tool, tool
+from ..words import index_words, search_words
 from .embeddings import Embed
 from .folders import Listing, source_of
 from .readers import MAX_TEXT, DocumentError, read_bytes, read_document
-from .store import Layout, Store, check_search, check_text, index_words, search_words
+from .store import Layout, Store, check_search, check_text
 from .text import chunks
 
 log = logging.getLogger(__name__)
@@ -43,6 +46,8 @@ LAYOUT = Layout(
         " DELETE FROM words WHERE rowid = old.id; DELETE FROM vectors WHERE id = old.id;"
         " UPDATE blocks SET version = version + 1 WHERE number = old.id / 2048; END",
     ],
+    "documents",
+    lambda db: _with_titles(db),
 )
 
 
@@ -76,14 +81,15 @@ class KnowledgeBase:
 
     def __init__(self, path: str | Path | None = None, embed: Embed | None = None) -> None:
         self._store, self._vectors = Store(path, LAYOUT), None
-        if embed is not None:
-            from .vectors import Vectors  # A search by words needs no numpy.
+        try:
+            if embed is not None:
+                from .vectors import Vectors  # A search by words needs no numpy.
 
-            try:
                 self._vectors = Vectors(self._store, embed)
-            except BaseException:
-                self.close()
-                raise
+            self._store.upgrade()  # last, so that a file which we refuse stays as it is
+        except BaseException:
+            self._store.close()
+            raise
 
     def add_text(self, text: str, source: str | None = None) -> str:
         """Add a document, in place of any with the same `source`, and return the source."""
@@ -117,15 +123,20 @@ class KnowledgeBase:
                     (report.updated if source in known else report.added).append(source)
             except DocumentError as error:
                 report.failed[source] = str(error)
-        report.removed = [source for source in listing.gone(known) if self.remove(source)]
+        if gone := list(listing.gone(known)):
+            with self._store.writing() as db:
+                report.removed = [source for source in gone if _delete(db, source)]
+        self._store.erase_deleted()
         for problem in report.failed.values():
             log.warning("%s", problem)
         return report
 
     def remove(self, source: str | Path) -> bool:
-        """Delete one document, by its source or its file's path. Return whether it was there."""
+        """Erase one document, by its source or its file's path. Return whether it was there."""
         with self._store.writing() as db:
-            return _delete(db, str(source)) or _delete(db, source_of(source))
+            was_there = _delete(db, str(source)) or _delete(db, source_of(source))
+        self._store.erase_deleted()
+        return was_there
 
     def sources(self) -> list[str]:
         """Return the source of every document, in order."""
@@ -177,6 +188,8 @@ class KnowledgeBase:
 
     def close(self) -> None:
         """Let go of the file, as leaving a `with` block does. Everything is saved already."""
+        with suppress(HelloAgentsError):  # The next to open the file tries again.
+            self._store.erase_deleted()  # the versions that add_text and add_file replaced
         self._store.close()
 
     def __len__(self) -> int:
@@ -229,6 +242,14 @@ def fuse(by_words: dict[int, float], by_meaning: dict[int, float], total: int) -
     for row, score in by_words.items():
         fused[row] = fused.get(row, 0) + score / rare_word / 3
     return fused
+
+
+def _with_titles(db: sqlite3.Connection) -> Iterator[tuple[int, str]]:
+    """Each chunk as `_replace` indexes it. A source that we made up is no title."""
+    select = "SELECT id, text, source, digest FROM chunks JOIN documents USING (source)"
+    for row, text, source, digest in db.execute(f"{select} ORDER BY id"):
+        title = Path(source).stem if digest else re.sub(r"^text-[0-9a-f]{16}$", "", source)
+        yield row, f"{title}\n{text}"
 
 
 def _count(db: sqlite3.Connection) -> int:

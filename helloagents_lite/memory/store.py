@@ -2,19 +2,17 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import HelloAgentsError
-from .text import match_any, words
+from ..words import WORD_INDEX, index_words
 
-FORMAT = 1
+FORMAT = 2
 WAIT = 60  # seconds, for another process to finish writing
 MAX_QUERY = 5_000  # characters
-# We split the words ourselves. FTS5 then drops accents and English endings, and ranks by BM25.
-WORD_INDEX = "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter unicode61')"
 
 
 class Layout(NamedTuple):
@@ -23,6 +21,8 @@ class Layout(NamedTuple):
     name: str
     application_id: int
     statements: list[str]
+    table: str  # the one whose deleted rows must be erased
+    indexed: Callable[[sqlite3.Connection], Iterable[tuple[int, str]]]  # ids, and texts to index
 
 
 class Store:
@@ -34,9 +34,7 @@ class Store:
         with self._explained():
             if self.path:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(
-                self.path or ":memory:", timeout=WAIT, isolation_level=None, check_same_thread=False
-            )
+            self._db = _connect(self.path or ":memory:")
         try:
             self._create_if_empty()
             with self.reading():
@@ -44,6 +42,44 @@ class Store:
         except BaseException:
             self.close()
             raise
+
+    def upgrade(self) -> None:
+        """Bring an older file up to date, and finish an erasure that a killed process left."""
+        try:
+            with self.reading():
+                is_old = self._version() < FORMAT
+            if is_old:
+                with self.writing():
+                    self._add_format_2()
+            self.erase_deleted()
+        except HelloAgentsError as error:
+            if not getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_READONLY"):
+                raise
+            # A read-only file stays as it is, and we search an upgraded copy in memory.
+            file, self._db = self._db, _connect(":memory:")
+            with closing(file):
+                file.backup(self._db)
+            with self.writing() as db:
+                self._add_format_2()
+                db.execute("DELETE FROM deletions")
+            self._db.execute("PRAGMA query_only = ON")
+
+    def erase_deleted(self) -> None:
+        """Leave no trace of deleted rows. This rewrites the file, if there are any."""
+        with self.reading() as db:
+            [(last,)] = db.execute("SELECT max(number) FROM deletions")
+        if last is None:
+            return
+        if self.path:
+            # FTS5 only marks words as deleted. Its quicker 'optimize' would drop them too, but
+            # SQLite 3.40 damages the index once that has run some 2,000 times.
+            with self.writing() as db:
+                db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+            with self._lock, self._explained():
+                self._db.execute("VACUUM")  # secure_delete misses the copies that a page split left
+                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # if someone turned WAL on
+        with self.writing() as db:
+            db.execute("DELETE FROM deletions WHERE number <= ?", (last,))
 
     def close(self) -> None:
         with self._lock:
@@ -82,16 +118,34 @@ class Store:
         with self._transaction("BEGIN IMMEDIATE") as db:
             if is_empty():  # Another process may have been quicker.
                 db.execute(f"PRAGMA application_id = {self.layout.application_id}")
-                db.execute(f"PRAGMA user_version = {FORMAT}")
-                for statement in [WORD_INDEX, *self.layout.statements]:
+                for statement in self.layout.statements:
                     db.execute(statement)
+                self._add_format_2()
+
+    def _add_format_2(self) -> None:
+        """Format 2 folds Chinese in its index, and lists the deletions that are not yet erased."""
+        db, version = self._db, self._version()
+        if version == FORMAT:
+            return  # Another process was quicker.
+        db.execute("DROP TABLE IF EXISTS words")
+        db.execute(WORD_INDEX)
+        for row, text in self.layout.indexed(db):
+            index_words(db, row, text)
+        db.execute("CREATE TABLE deletions (number INTEGER PRIMARY KEY AUTOINCREMENT)")
+        note = "INSERT INTO deletions VALUES (NULL)"
+        db.execute(f"CREATE TRIGGER noted AFTER DELETE ON {self.layout.table} BEGIN {note}; END")
+        if version == 1:
+            db.execute(note)  # Format 1 erased nothing.
+        db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def _version(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
 
     def _check_header(self) -> None:
         [(application_id,)] = self._db.execute("PRAGMA application_id")
-        [(version,)] = self._db.execute("PRAGMA user_version")
         if application_id != self.layout.application_id:
             raise self._not_ours()
-        if version > FORMAT:
+        if (version := self._version()) > FORMAT:
             raise HelloAgentsError(
                 f"{self.path} has format {version}, which is newer than this package's {FORMAT}. "
                 "It was left as it is. Update helloagents-lite to open it."
@@ -120,6 +174,12 @@ class Store:
             raise HelloAgentsError(f"Cannot use {name}: {error}. {advice}") from error
 
 
+def _connect(path: str | Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=WAIT, isolation_level=None, check_same_thread=False)
+    db.execute("PRAGMA secure_delete = ON")
+    return db
+
+
 def check_text(text: str, what: str, limit: int) -> None:
     if not isinstance(text, str):
         raise TypeError(f"{what} must be a str, not {type(text).__name__}.")
@@ -131,26 +191,3 @@ def check_search(query: str, k: int) -> None:
     check_text(query, "A query", MAX_QUERY)
     if k < 0:
         raise ValueError("k is the number of results, so it cannot be below zero.")
-
-
-def index_words(db: sqlite3.Connection, row: int, text: str) -> None:
-    db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (row, " ".join(words(text))))
-
-
-def search_words(
-    db: sqlite3.Connection, query: str, k: int, *, singles: bool = True, among: str | None = None
-) -> dict[int, float]:
-    """The best `k` rows with their BM25 scores, newest first in a tie.
-
-    `among` is a JSON list of the rows that may be returned.
-    """
-    if not (match := match_any(query, singles=singles)):
-        return {}
-    # The + makes SQLite search once and filter, instead of searching once for each allowed row.
-    allowed = "" if among is None else "AND +rowid IN (SELECT value FROM json_each(:among))"
-    rows = db.execute(
-        f"SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH :match {allowed} "
-        "ORDER BY score DESC, rowid DESC LIMIT :k",
-        {"match": match, "among": among, "k": k},
-    )
-    return dict(rows)

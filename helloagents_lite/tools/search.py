@@ -1,8 +1,9 @@
 """Search your own documents, or the web once a service is configured."""
 
-import math
 import re
-from collections import defaultdict
+import sqlite3
+import threading
+import weakref
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import httpx2
 from ..config import is_loopback, search_settings
 from ..errors import ConfigError, ToolError
 from ..keys import remember_key
+from ..words import WORD_INDEX, index_words, search_words, words
 from .base import BaseTool
 
 RESULTS = 3
@@ -56,16 +58,15 @@ class SearchTool(BaseTool):
 
 
 def keywords(text: str) -> set[str]:
-    """Words; and for Chinese, which has no spaces, each character and each pair of neighbours."""
-    words = re.findall(r"[^\W_\u4e00-\u9fff]+|[\u4e00-\u9fff]", text.casefold())
-    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", text)
-    return {*(word.removesuffix("s") for word in words), *pairs}
+    """The words of a text without a final s, for comparing two texts that are in no index."""
+    return {word.removesuffix("s") for word in words(text)}
 
 
 class LocalSearch:
-    """Ranks passages by the keywords that they share with the query. Rare ones count for more."""
+    """Ranks passages as a `KnowledgeBase` does, with an index in memory."""
 
     def __init__(self, corpus: Mapping[str, str]) -> None:
+        self.corpus = dict(corpus)
         self.passages = [
             Hit(title, passage.strip())
             for title, text in corpus.items()
@@ -74,18 +75,20 @@ class LocalSearch:
                 rf"(?s).{{1,{SNIPPET}}}(?:(?<=[\s。])|\Z)|.{{{SNIPPET}}}", paragraph
             )
         ]
-        self.holders: defaultdict[str, list[int]] = defaultdict(list)
+        self._db = sqlite3.connect(":memory:", check_same_thread=False)
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._db.close)
+        self._db.execute(WORD_INDEX)
         for number, passage in enumerate(self.passages):
-            for word in keywords(" ".join(passage)):
-                self.holders[word].append(number)
+            index_words(self._db, -number, " ".join(passage))  # The highest row wins a tie.
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process gets the corpus, and builds its own index."""
+        return LocalSearch, (self.corpus,)
 
     def search(self, query: str) -> list[Hit]:
-        scores: defaultdict[int, float] = defaultdict(float)
-        for word in sorted(keywords(query) & self.holders.keys()):
-            rarity = math.log(1 + len(self.passages) / len(self.holders[word]))
-            for number in self.holders[word]:
-                scores[number] += rarity
-        return [self.passages[n] for n in sorted(scores, key=lambda n: (-scores[n], n))]
+        with self._lock:
+            return [self.passages[-row] for row in search_words(self._db, query, RESULTS)]
 
 
 class WebSearch:

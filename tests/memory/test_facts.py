@@ -40,6 +40,22 @@ def test_replacing_is_all_or_nothing():
     assert texts(memory) == texts(memory.search("lives Beijing")) == ["Lives in Chengdu"]
 
 
+def test_a_fact_keeps_its_importance_unless_a_new_one_is_given():
+    memory = Memory()
+    remember = memory.tools()[0]
+    memory.add("Allergic to peanuts", importance=1)
+    memory.add("Allergic to nuts", replaces=1)
+    remember(fact="Allergic to nuts and shrimp", replaces=2)
+    memory.add("Owns a cat", importance=0)
+    memory.add("Owns a dog", replaces=4)
+    memory.add("owns a dog")
+    memory.add("Likes tea")
+    assert [fact.importance for fact in memory] == [1, 0, 0.5]
+    memory.add("Was never allergic", importance=0, replaces=3)
+    memory.add("Owns a dog", replaces=6)  # one that is known already
+    assert [fact[1:3] for fact in memory] == [("Owns a dog", 0.5), ("Was never allergic", 0)]
+
+
 def test_recency_and_importance_decide_between_equal_matches_only():
     now = [0]
     memory = Memory(clock=lambda: now[0])

@@ -15,6 +15,7 @@ from helloagents_lite.memory import KnowledgeBase, Memory
 
 SAMPLES = Path(__file__).parent / "samples"
 both = pytest.mark.parametrize("kind", [Memory, KnowledgeBase])
+formats = pytest.mark.parametrize("version", [1, 2])
 
 WRITER = """
 import sys
@@ -115,10 +116,10 @@ def test_chunks_added_without_a_model_are_embedded_once_it_comes(model):
 @both
 def test_a_newer_format_is_refused(kind, tmp_path):
     with kind("file") as store:
-        run_sql("file", "PRAGMA user_version = 2")
+        run_sql("file", "PRAGMA user_version = 3")
         with pytest.raises(HelloAgentsError, match="newer"):
             add(store, "tea")
-    assert_refused(tmp_path / "file", kind, "format 2.*Update")
+    assert_refused(tmp_path / "file", kind, "format 3.*Update")
 
 
 @both
@@ -161,8 +162,9 @@ def test_another_embedding_model_is_refused_even_at_the_same_width(model, tmp_pa
             assert kb.search("tea")[0].text == "hot tea"
 
 
-def test_format_1_of_a_memory_still_opens():
-    with Memory(shutil.copy(SAMPLES / "memory-format-1.sqlite", ".")) as memory:
+@formats
+def test_each_format_of_a_memory_opens(version):
+    with Memory(shutil.copy(SAMPLES / f"memory-format-{version}.sqlite", ".")) as memory:
         assert list(memory) == [
             (1, "Allergic to peanuts.", 1, 1000, 0),
             (3, "住在成都", 0.5, 1000, 0),
@@ -171,8 +173,9 @@ def test_format_1_of_a_memory_still_opens():
         assert memory.add("allergic to peanuts") == 1 and memory.add("new", replaces=3) == 4
 
 
-def test_format_1_of_a_knowledge_base_still_opens(model):
-    path = shutil.copy(SAMPLES / "knowledge-format-1.sqlite", ".")
+@formats
+def test_each_format_of_a_knowledge_base_opens(version, model):
+    path = shutil.copy(SAMPLES / f"knowledge-format-{version}.sqlite", ".")
     with KnowledgeBase(path) as kb:
         assert [kb.search(query)[0].source for query in ["renting", "火锅"]] == ["wall", "food"]
     with KnowledgeBase(path, model()) as kb:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.words import fold
 
 MAX_DAYS = 5
 Language = Literal["en", "zh"]
@@ -74,8 +75,8 @@ class Facts(BaseModel):
     fares: list[Fare]
 
     def find(self, name: str) -> Place | None:
-        wanted = name.strip().casefold()
-        return next((p for p in self.places if wanted in (p.name.casefold(), p.zh)), None)
+        wanted = fold(name.strip())
+        return next((p for p in self.places if wanted in (fold(p.name), fold(p.zh))), None)
 
 
 class Stop(BaseModel):

@@ -6,6 +6,7 @@ from datetime import date
 from pydantic import BaseModel, Field
 
 from helloagents_lite import HelloAgentsLLM
+from helloagents_lite.words import fold
 
 from .clock import weekday
 from .models import MAX_DAYS, Language, Trip, TripError
@@ -82,7 +83,7 @@ def to_trip(wish: Wish, text: str, today: date, cities: dict[str, str]) -> Trip:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"\W", "", name.casefold()).removesuffix("市")
+    return re.sub(r"\W", "", fold(name)).removesuffix("市")
 
 
 NUMBERS = {
