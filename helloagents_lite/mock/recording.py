@@ -1,23 +1,38 @@
-"""Record a real model's replies, and play them back to the same requests."""
+"""A file of a real model's replies: a header line, then one exchange a line."""
 
+import hashlib
 import json
+import re
 import threading
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from ..config import Config
 from ..errors import HelloAgentsError, LLMError
+from ..llm.failures import TemporaryError
 from ..llm.transport import Transport
 from ..messages import Json
 from .rules import Reply, Request
 from .strict import Refusal
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has no refusals, and holds each request once.
 RECORDING_TIMEOUT = 600  # A small model on a CPU is slow.
+IMAGE_DATA = re.compile(r'("url": "data:image/\w+;)base64,([^"]*)"')
+
+
+@dataclass
+class Refused:
+    """The server's complaint about a request, which the client then changed and sent again."""
+
+    complaint: str
+
+
+Exchange = tuple[str, Reply | Refused]  # a request's key, and what came of it
 
 
 class Recording:
-    """A rule that answers from a file: a header line, then one exchange a line.
+    """A rule that answers from a file.
 
     Given a `live` model, it asks that model for whatever the file lacks, and adds the reply.
     """
@@ -27,8 +42,13 @@ class Recording:
         self._lock = threading.Lock()
         if live and not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._append({"format": FORMAT, "model": live.model, "date": str(date.today())})
-        self.model, self.replies = _read(path)
+            self._append(header_line(live.model))
+        if not path.is_file():
+            raise HelloAgentsError(
+                f"There is no recording at {path}. Make it with `refresh --record`."
+            )
+        self.model, exchanges = read_recording(path)
+        self.replies = {key: reply for key, reply in exchanges if isinstance(reply, Reply)}
         if live and live.model != self.model:
             raise HelloAgentsError(
                 f"{path.name} is a recording of {self.model}, not {live.model}. "
@@ -36,44 +56,72 @@ class Recording:
             )
 
     def __call__(self, request: Request) -> Reply | None:
-        asked = {k: v for k, v in request.body.items() if k not in ("model", "stream_options")}
-        asked.pop("stream", None)
+        asked = without(request.body, "model", "stream", "stream_options")
+        key = key_of(asked)
         with self._lock:
-            if self.live and _key(asked) not in self.replies:
-                reply = self.replies[_key(asked)] = _ask(self.live, asked)
-                self._append({"request": asked, "reply": vars(reply)})
-            return self.replies.get(_key(asked))
+            if self.live and key not in self.replies:
+                try:
+                    self.replies[key] = ask(Transport(self.live, RECORDING_TIMEOUT), asked)
+                except LLMError as error:
+                    raise Refusal(f"The model being recorded failed. {error}") from None
+                self._append(exchange_line(key, self.replies[key]))
+            return self.replies.get(key)
 
-    def _append(self, line: Json) -> None:
+    def _append(self, line: str) -> None:
         with self.path.open("a", encoding="utf-8", newline="\n") as file:
-            file.write(json.dumps(line, ensure_ascii=False) + "\n")
+            file.write(line)
 
 
-def _key(request: Json) -> str:
-    return json.dumps(request, sort_keys=True)
+def without(body: Json, *names: str) -> Json:
+    return {name: value for name, value in body.items() if name not in names}
 
 
-def _ask(live: Config, request: Json) -> Reply:
+def key_of(request: Json) -> str:
+    """The request as JSON that is the same whenever the request is. An image becomes its hash."""
+
+    def digest(image: re.Match[str]) -> str:
+        return f'{image[1]}sha256,{hashlib.sha256(image[2].encode()).hexdigest()}"'
+
+    return IMAGE_DATA.sub(digest, json.dumps(request, sort_keys=True))
+
+
+def ask(live: Transport, request: Json) -> Reply:
     """Take the reply as it came, before the client repairs anything."""
-    body = {"model": live.model, **live.extra_body, **request}
-    try:
-        [completion] = Transport(live, RECORDING_TIMEOUT).send(body)
-    except LLMError as error:
-        raise Refusal(f"The model being recorded failed. {error}") from None
-    choice = completion["choices"][0]
-    return Reply(choice["message"], choice["finish_reason"], completion.get("usage"))
+    events = list(live.send({"model": live.config.model, **live.config.extra_body, **request}))
+    match events:
+        case [{"choices": [{"message": dict(message)} as choice, *_]} as completion]:
+            return Reply(message, choice.get("finish_reason") or "stop", completion.get("usage"))
+    raise TemporaryError("The server's reply had no usable choices. Try again later.")
 
 
-def _read(path: Path) -> tuple[str, dict[str, Reply]]:
-    if not path.is_file():
-        raise HelloAgentsError(f"There is no recording at {path}. Make it with `refresh --record`.")
+def header_line(model: str) -> str:
+    return _line({"format": FORMAT, "model": model, "date": str(date.today())})
+
+
+def exchange_line(key: str, outcome: Reply | Refused) -> str:
+    kind = "reply" if isinstance(outcome, Reply) else "refused"
+    return _line({"request": json.loads(key), kind: vars(outcome)})
+
+
+def _line(data: Json) -> str:
+    # Half of an emoji, which a server may send, stays a JSON escape.
+    return json.dumps(data, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
+def read_recording(path: Path) -> tuple[str, list[Exchange]]:
+    """The model's id, and the exchanges in their order."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            header, *exchanges = (json.loads(line) for line in file if line.strip())
+            header, *lines = (json.loads(line) for line in file if line.strip())
         if header["format"] > FORMAT:
             raise HelloAgentsError(f"{path} has a newer format. Update the course to play it.")
-        return header["model"], {_key(e["request"]): Reply(**e["reply"]) for e in exchanges}
+        return header["model"], [(key_of(line["request"]), _outcome(line)) for line in lines]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise HelloAgentsError(
-            f"{path} is damaged or is not a recording ({error!r:.100}). Get a fresh copy of it."
+            f"{path} is damaged or is not a recording ({error!r:.100}). "
+            "Get a fresh copy of it, or record it again."
         ) from None
+
+
+def _outcome(line: Json) -> Reply | Refused:
+    return Refused(**line["refused"]) if "refused" in line else Reply(**line["reply"])

@@ -56,7 +56,7 @@ def _deltas(message: Json) -> Iterator[Json]:
     for token in TOKEN.findall(text_of(message.get("content"))):
         yield {"content": token}
     for index, call in enumerate(message.get("tool_calls") or []):
-        arguments = call["function"]["arguments"]
+        arguments = call["function"].get("arguments")
         opening = {**call, "index": index, "function": {**call["function"], "arguments": ""}}
         yield {"tool_calls": [opening]}
         for piece in TOKEN.findall(arguments) if isinstance(arguments, str) else [arguments]:

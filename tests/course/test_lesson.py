@@ -113,7 +113,7 @@ def test_two_models_are_never_mixed_in_one_recording(sample, provider, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 2}', "newer"), ("", "damaged"), ("[1]", "damaged")]
+    ("text", "cause"), [('{"format": 3}', "newer"), ("", "damaged"), ("[1]", "damaged")]
 )
 def test_an_unreadable_recording_is_named(sample, text, cause):
     sample.write_text(text, encoding="utf-8")
