@@ -1,6 +1,7 @@
 """Expand `<!-- api: PACKAGE -->` into an entry for each name in that package's `__all__`.
 
-The Chinese page shows the same entries, which are made only once.
+`<!-- api: MODULE one two -->` lists only those names. The Chinese page shows the same entries,
+which are made only once.
 """
 
 import importlib
@@ -12,12 +13,21 @@ from editions import page_in
 from mkdocs.plugins import event_priority
 from mkdocs.structure.files import Files
 
-MARKER = re.compile(r"^<!-- api: ([\w.]+) -->$", re.MULTILINE)
+MARKER = re.compile(r"^<!-- api: ([\w.]+)((?: \w+)*) -->$", re.MULTILINE)
 SAME_ENTRIES = "<!-- api: the entries of the English page -->"
 
 
 def on_page_markdown(markdown: str, **_: object) -> str:
-    return MARKER.sub(lambda marker: entries(importlib.import_module(marker[1])), markdown)
+    shown: set[str] = set()  # A name that two packages offer gets one entry.
+
+    def entries(marker: re.Match[str]) -> str:
+        package = importlib.import_module(marker[1])
+        paths = [defined_at(package, name) for name in marker[2].split() or package.__all__]
+        new = [path for path in paths if path not in shown]
+        shown.update(new)
+        return "\n\n".join(f"::: {path}" for path in new)
+
+    return MARKER.sub(entries, markdown)
 
 
 @event_priority(-60)  # after autorefs has made the entries' links
@@ -28,10 +38,6 @@ def on_env(_: object, files: Files, **__: object) -> None:
             sections = english.content[english.content.index("<h2") :]
             page.content = page.content.replace(SAME_ENTRIES, sections)
             page.toc.items[0].children = english.toc.items[0].children
-
-
-def entries(package: ModuleType) -> str:
-    return "\n\n".join(f"::: {defined_at(package, name)}" for name in package.__all__)
 
 
 def defined_at(package: ModuleType, name: str) -> str:

@@ -25,13 +25,14 @@ WIDE = {"width": "98%"}
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
-    """A box of widgets that falls back to HTML where no kernel runs."""
+    """A box of widgets that falls back to HTML where no kernel runs. A subclass writes `still`."""
 
     def __init__(self, children: Sequence[Any] = (), **options: Any) -> None:
         super().__init__(children, **options)
         _label_in_own_language(self)
 
     def still(self) -> View:
+        """Return the picture of the widget that the book shows in its place."""
         raise NotImplementedError
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:

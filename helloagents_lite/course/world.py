@@ -51,7 +51,10 @@ CITIES = {
     "Hangzhou": "杭州",
     "Guangzhou": "广州",
 }
+"""Each city's Chinese name, by its English one."""
+
 DAYS = {"today": "今天", "tomorrow": "明天"}
+"""The days that have a forecast, with their Chinese names."""
 
 FORECASTS = {
     "Beijing": {"today": Forecast("sunny", 22), "tomorrow": Forecast("cloudy", 19)},
@@ -61,6 +64,7 @@ FORECASTS = {
     "Hangzhou": {"today": Forecast("rain", 20), "tomorrow": Forecast("rain", 18)},
     "Guangzhou": {"today": Forecast("cloudy", 29), "tomorrow": Forecast("sunny", 31)},
 }
+"""The `sky` and `celsius` for each city and day."""
 
 SIGHTS = {
     "Beijing": [
@@ -100,8 +104,8 @@ SIGHTS = {
         Sight("Guangdong Museum", True, 20, 4.3, 3, 9, 17),
     ],
 }
+"""Each city's sights, with their prices, ratings and hours."""
 
-# Each line runs both ways. Some pairs have no direct train, so that a plan can fail.
 TRAINS = {
     ("Beijing", "Shanghai"): [Train("G11", 4.5, 660), Train("D21", 12, 340)],
     ("Beijing", "Xi'an"): [Train("G31", 4.5, 520), Train("D41", 11, 270)],
@@ -112,6 +116,7 @@ TRAINS = {
     ("Hangzhou", "Guangzhou"): [Train("G53", 6.5, 720), Train("D63", 13, 390)],
     ("Chengdu", "Guangzhou"): [Train("G73", 7.5, 590), Train("D83", 12, 410)],
 }
+"""The trains between two cities, both ways. Some pairs have none, so that a plan can fail."""
 
 GUIDEBOOK = {
     "Beijing": "Book the Forbidden City a week ahead, and bring a passport. It shuts on Mondays."
@@ -127,6 +132,7 @@ GUIDEBOOK = {
     "Guangzhou": "A cable car goes up Baiyun Mountain for 25 yuan. Start early to avoid the heat."
     "\n\nMorning dim sum costs about 70 yuan a person. 广州早茶人均约 70 元。",
 }
+"""Two paragraphs of advice for each city."""
 
 _SPELLINGS = {
     city: re.compile(rf"(?<![a-z]){english}(?![a-z])|{chinese}", re.IGNORECASE)

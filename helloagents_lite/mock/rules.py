@@ -93,6 +93,7 @@ class Reply:
 
 Answer = str | Call | list[Call] | Reply
 Rule = Callable[[Request], Answer | None]
+"""A function from a `Request` to text, a `Call`, a list of calls, a `Reply`, or `None` to pass."""
 
 
 def to_reply(answer: Answer, request: Request) -> Reply:

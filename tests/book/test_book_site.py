@@ -1,6 +1,7 @@
 """The built book as a reader meets it, with every other host blocked."""
 
 import importlib
+import re
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -13,10 +14,7 @@ pytestmark = pytest.mark.full
 CHAPTER_4 = "ch04_paradigms/paradigms.html"
 CHINESE_4 = "ch04_paradigms/paradigms.zh.html"
 PHONE = {"width": 375, "height": 700}
-PACKAGES = [
-    f"helloagents_lite{name}"
-    for name in ("", ".parsing", ".tools", ".tools.mcp", ".memory", ".evaluation", ".course")
-] + ["helloagents_lite.course.webapp"]
+API = Path(__file__).parents[2] / "docs/api.md"
 
 ADDRESSES = "links => links.map(link => link.href)"
 
@@ -190,6 +188,10 @@ def test_every_lesson_has_a_page_under_300_kb(real_book):
 
 @pytest.mark.parametrize("page", ["api.html", "api.zh.html"])
 def test_the_api_reference_has_exactly_the_public_names(real_book, page):
-    public = [name for package in PACKAGES for name in importlib.import_module(package).__all__]
+    public = {}
+    for module, names in re.findall(r"<!-- api: (\S+)(.*) -->", API.read_text(encoding="utf-8")):
+        package = importlib.import_module(module)
+        for name in names.split() or package.__all__:
+            public.setdefault((name, id(getattr(package, name))), name)
     entries = real_book.html(page).select("article h3.doc-heading")
-    assert [entry["id"].rpartition(".")[2] for entry in entries] == public
+    assert [entry["id"].rpartition(".")[2] for entry in entries] == list(public.values())

@@ -64,7 +64,7 @@ def fetch_text(
     async def in_time() -> str:
         # A client's own timeout starts again with every byte, so a slow drip would never end.
         with anyio.fail_after(seconds):
-            return await _follow(httpx2.URL(url), trusted, max_bytes, verify)
+            return await follow_redirects(httpx2.URL(url), trusted, max_bytes, verify)
 
     try:
         with start_blocking_portal() as portal:  # an event loop of its own, so notebooks work too
@@ -75,7 +75,7 @@ def fetch_text(
         raise FetchError(f"The page could not be read ({type(error).__name__}).") from None
 
 
-async def _follow(
+async def follow_redirects(
     url: httpx2.URL, trusted: Collection[str], max_bytes: int, verify: ssl.SSLContext | bool
 ) -> str:
     for _ in range(1 + MAX_REDIRECTS):

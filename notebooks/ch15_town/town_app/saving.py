@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from helloagents_lite import HelloAgentsError
-from helloagents_lite.tools.files import replace_file
+from helloagents_lite.textfile import replace_file
 
 from .places import clock
 from .town import Town

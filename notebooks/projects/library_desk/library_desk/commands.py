@@ -8,7 +8,7 @@ from contextlib import chdir, closing
 from pathlib import Path
 
 from helloagents_lite import HelloAgentsError
-from helloagents_lite.tools.files import replace_file
+from helloagents_lite.textfile import replace_file
 
 from .settings import PROJECT, SAVED, load_settings
 from .shelves import Shelves

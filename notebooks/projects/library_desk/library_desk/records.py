@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from helloagents_lite import HelloAgentsError
-from helloagents_lite.tools.files import replace_file
+from helloagents_lite.textfile import replace_file
 
 
 class Record(BaseModel):
