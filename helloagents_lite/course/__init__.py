@@ -1,12 +1,12 @@
 """Teaching aids. Lessons use them; the library never does."""
 
-from ..mock import Call, Mock, Request
+from ..mock import Call, Request
 from . import moved, world
 from .chapter import load
 from .data import dataset
 from .doctor import doctor
 from .exercises import check
-from .lesson import expect_no_rule, needs, recorded, setup
+from .lesson import Mock, expect_no_rule, needs, recorded, setup
 from .progress import progress
 from .views import source, trace
 from .widgets import be_the_model, explore

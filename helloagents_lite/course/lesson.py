@@ -14,7 +14,7 @@ from IPython.core.getipython import get_ipython
 from ..config import Config, check_settings, find_settings
 from ..errors import HelloAgentsError, LLMError, NoModelError
 from ..llm import HelloAgentsLLM
-from ..mock import Mock, Request
+from ..mock import Request, server
 from ..mock.provider import NO_RULE
 from ..mock.recording import Recording
 from ..mock.strict import Refusal
@@ -60,10 +60,18 @@ class CappedLLM(HelloAgentsLLM):
             )
 
 
+class Mock(server.Mock):
+    """`helloagents_lite.mock.Mock`, which says in the learner's language that no rule applies."""
+
+    notice = NO_RULE
+
+    def _uncovered(self, request: Request) -> str:
+        return say(self.notice)
+
+
 class LessonMock(Mock):
     """A mock that, under tests, does not let an uncovered request go by."""
 
-    notice = NO_RULE
     expected = False
     surprises: list[str] = []  # shared, since one cell may use several mocks
 
@@ -71,7 +79,7 @@ class LessonMock(Mock):
         if switches.is_on(switches.STRICT) and not LessonMock.expected:
             self.surprises.append(f"No rule or recording covers: {request.user[-300:]!r}")
             raise Refusal(self.surprises[-1])
-        return say(self.notice)
+        return super()._uncovered(request)
 
 
 _mocks: dict[Path, LessonMock] = {}

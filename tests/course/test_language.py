@@ -182,3 +182,9 @@ def test_a_new_extra_comes_in_the_workbooks_language_only(lang, name):
     language.remember(Path("."), lang)
     assert main(["new", "extra", "tips"]) == 0
     assert [path.name for path in Path("extras/tips").glob("*.ipynb")] == [name]
+
+
+def test_a_mock_of_your_own_says_in_chinese_that_it_has_no_rule(monkeypatch):
+    monkeypatch.setenv(switches.LANGUAGE, "zh")
+    with course.Mock() as mock:
+        assert "规则" in mock.llm.invoke("你是谁？")
