@@ -154,11 +154,13 @@ def scale_row(path: Path, size: int) -> str:
             for query in queries:  # in turn, so that a busy moment slows both
                 floor += cpu_seconds(bare, match_any(query, singles=False))
                 ours += cpu_seconds(kb.search, query)
+            chunks, size_on_disk = len(kb), file.stat().st_size
+            erasing = cpu_seconds(kb.remove, "d0")
             return (
-                f"{len(kb):7,} chunks: indexing {1000 * indexing / len(kb):.2f} ms a chunk; search "
+                f"{chunks:7,} chunks: indexing {1000 * indexing / chunks:.2f} ms a chunk; search "
                 f"{1000 * ours / QUERIES:.1f} ms, bare {1000 * floor / QUERIES:.1f} ms, ratio "
                 f"{ours / floor:.2f}; peak {megabytes:.0f} MB; "
-                f"file {file.stat().st_size / 1e6:.0f} MB"
+                f"file {size_on_disk / 1e6:.0f} MB; removing one document {erasing:.1f} s"
             )
 
 

@@ -49,6 +49,17 @@ def test_facts_are_extracted_and_updated(llm):
     assert lesson["relation"]("用户对花生过敏。", "用户对花生不过敏。", llm) == "replaces"
 
 
+def test_the_package_scores_a_full_match_as_the_lesson_does():
+    lesson = definitions("memory.ipynb", "def words", "def update", "def recency")
+    day, fact = 0, lesson["Fact"]("用户喜欢绿茶。", 0.4, 0)
+    with Memory(clock=lambda: day * 24 * 3600) as memory:
+        memory.add(fact.text, importance=fact.importance)
+        for day in [0, 30, 200]:
+            assert memory.search("绿茶")[0].score == pytest.approx(
+                lesson["score"]("绿茶", fact, day)
+            )
+
+
 @pytest.mark.parametrize("city", ["杭州", "北京"])
 def test_memory_as_tools(llm, city):
     with Memory() as memory:
