@@ -43,8 +43,10 @@ def remember_key(key: str | None) -> None:
     """Hide this key from now on, also as a URL or a JSON string would spell it."""
     if key and len(key) >= SHORTEST:
         in_json = json.dumps(key)[1:-1]
-        _known.update([key, in_json, in_json.replace("/", r"\/")])
-        _known.update([unquote(key), quote(key), quote_plus(key)])
+        _known.update(
+            [in_json, in_json.replace("/", r"\/"), json.dumps(key, ensure_ascii=False)[1:-1]]
+        )
+        _known.update([key, unquote(key), quote(key), quote_plus(key)])
 
 
 def remember_secrets(settings: object, name: str = "") -> None:

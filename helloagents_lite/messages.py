@@ -134,8 +134,9 @@ def split_thinking(text: str, starts_in_thought: bool = False) -> tuple[str, str
     before, closed, after = text.partition(END_THINK)
     is_opened = before.lstrip().startswith(THINK)
     if closed and not is_opened:
-        is_quoted = THINK in before or before.count("`") % 2 == 1
-        is_opened = starts_in_thought or bool(LONE_END.search(text) and not is_quoted)
+        quotes = before.count("`") % 2 + before.rpartition("\n")[2].count('"') % 2
+        ends_thought = LONE_END.search(before + closed + after[:2]) and THINK not in before
+        is_opened = starts_in_thought or bool(ends_thought and not quotes)
     return (before.replace(THINK, "", 1).strip(), after.lstrip()) if is_opened else ("", text)
 
 

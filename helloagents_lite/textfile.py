@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from .messages import mend
+
 ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "gb18030", "big5", "cp949", "cp1252"]
 FOREIGN_WORD = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][0-9@-\xff]*")
 # What a wrong guess leaves: control codes, private characters, or heaps of accents.
@@ -41,7 +43,7 @@ def replace_file(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
-        draft.write_text(text, encoding="utf-8", newline="")
+        draft.write_text(mend(text), encoding="utf-8", newline="")
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)

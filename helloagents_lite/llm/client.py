@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from ..config import Config, check_settings, find_settings
 from ..errors import LLMError, ParseError
 from ..keys import remember_secrets
-from ..messages import THINK, Json, Message, Prompt, says, to_wire
+from ..messages import Json, Message, Prompt, says, to_wire
 from ..tracing import span
 from .failures import CHECK_URL, RejectedError, TemporaryError, without_refused_field
 from .preview import Preview
@@ -153,16 +153,15 @@ class HelloAgentsLLM:
 
     def _refuse_if_cut(self, reply: Message, options: Json) -> None:
         """Bare text has no finish reason, so nothing else would tell the caller."""
-        if _only_thought(reply) or (reply.finish_reason == "length" and not reply.content):
-            raise LLMError("The model did not get past its thinking. Allow it more max_tokens.")
-        cap, written = cap_of(self._settings(options)), reply.usage.get("completion")
-        thinking = reply.usage.get("total", 0) - reply.usage.get("prompt", 0) - (written or 0)
-        reached_cap = cap and (not written or written + thinking + CAP_SLACK >= cap)
-        if reply.finish_reason == "incomplete" or (
-            reply.finish_reason == "length" and not reached_cap
-        ):
+        if reply.finish_reason not in ("length", "incomplete"):
+            return
+        if not reply.content:
+            raise LLMError("The reply was cut off before its answer began. Raise max_tokens.")
+        cap = cap_of(self._settings(options))
+        written = reply.usage["total"] - reply.usage["prompt"] or cap
+        if not cap or written + CAP_SLACK < cap or reply.finish_reason == "incomplete":
             raise LLMError(
-                "The server cut the reply short, so it is incomplete. Ask for less or set a "
+                "The server cut the reply short, so it is incomplete. Ask for less, or set a "
                 "larger max_tokens. llm.chat returns such a reply, with its finish_reason."
             )
 
@@ -190,10 +189,11 @@ class HelloAgentsLLM:
             preview = Preview(builder.stop_words, self._starts_in_thought)
             try:
                 reply = yield from self._attempt(body, builder, preview if stream else None)
-                if not (_only_thought(reply) and reply.finish_reason == "stop" and "stop" in body):
+                only_thought = reply.reasoning and not (reply.content or reply.tool_calls)
+                if not (only_thought and builder.finish_reason == "stop" and "stop" in body):
                     return reply
-                body = {**body}
-                del body["stop"]  # The server met a stop word in the thought, and stopped there.
+                # The server met a stop word in the thought. Let it go on, and cut it ourselves.
+                body = {name: value for name, value in body.items() if name != "stop"}
             except RejectedError as error:
                 body = without_refused_field(body, error)
             except TemporaryError as error:
@@ -220,8 +220,7 @@ class HelloAgentsLLM:
         with _usage_lock:
             self.usage.update(reply.usage, calls=1)
         _warn_if_prompt_was_cut(body["messages"], reply.usage["prompt"])
-        if reply.think and THINK not in "".join(builder.pieces):
-            self._starts_in_thought = True
+        self._starts_in_thought |= builder.started_in_thought
         if preview and (text := preview.rest(reply.content)):
             yield text
         return reply
@@ -231,10 +230,6 @@ def _flatten(options: Json) -> Json:
     """The SDK's users put a provider's own options in `extra_body`. Here all go in the body."""
     flat = dict(options)
     return flat | (flat.pop("extra_body", None) or {})
-
-
-def _only_thought(reply: Message) -> bool:
-    return bool(reply.reasoning) and not (reply.content or reply.tool_calls)
 
 
 def _describe(body: Json, config: Config) -> Json:

@@ -1,7 +1,7 @@
 """Assemble a `Message` from a server's events, and repair what providers get wrong."""
 
 from ..errors import LLMError
-from ..messages import Json, Message, ToolCall, mend, split_thinking, text_of
+from ..messages import END_THINK, THINK, Json, Message, ToolCall, mend, split_thinking, text_of
 from .failures import TemporaryError
 
 # Providers' words for why a reply ended before the model had finished.
@@ -23,7 +23,7 @@ class ReplyBuilder:
         self.open_calls: dict[int | None, Json] = {}
         self.finish_reason = ""
         self.usage: Json = {}
-        self.has_choice = self.is_stream = False
+        self.has_choice = self.is_stream = self.started_in_thought = False
 
     def add(self, event: Json) -> str:
         """Take in one event, and return the text that it adds."""
@@ -60,7 +60,9 @@ class ReplyBuilder:
 
     def finish(self, starts_in_thought: bool) -> Message:
         """Return the whole reply, or raise if the events did not hold one."""
-        think, text = split_thinking(mend("".join(self.pieces)), starts_in_thought)
+        written = mend("".join(self.pieces))
+        think, text = split_thinking(written, starts_in_thought)
+        self.started_in_thought = bool(think) and THINK not in written
         # We cut at a stop word ourselves, since some models do not take the `stop` option.
         hits = [text.index(word) for word in self.stop_words if word in text]
         reason = "stop" if hits and not self.calls else self._reason()
@@ -70,6 +72,8 @@ class ReplyBuilder:
             raise LLMError("The provider's content filter blocked the reply. Reword the request.")
         if reason == "incomplete" and not self.calls:
             raise TemporaryError("The stream ended early, so the reply is incomplete. Ask again.")
+        if think and END_THINK not in written and not self.calls:
+            reason = "length"
         calls = [ToolCall.from_dict(call) for call in mend(self.calls)]
         if calls:
             _make_ids_unique(calls, self.request["messages"])

@@ -1,14 +1,18 @@
 """The errors that providers send, played by a loopback stand-in."""
 
+import json
 import threading
 import time
 import traceback
 from email.utils import formatdate
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from helloagents_lite import HelloAgentsLLM, LLMError
 from helloagents_lite.errors import ContextOverflowError
+from helloagents_lite.llm import transport
 
 
 def error(message="", **fields):
@@ -23,7 +27,10 @@ TEMPORARY = [
     (408, error()),
     (429, error(code="1302")),
     (429, error(type="insufficient_quota", message="see error-code#token-limit")),
+    (429, error("Too many requests at this context length")),
     (500, error()),
+    (200, finished("insufficient_system_resource")),
+    (200, finished("abort")),
     (502, "<html>Bad gateway</html>"),
     (200, {"choices": []}),
     (200, {"choices": None}),
@@ -54,6 +61,7 @@ FINAL = [
     (400, error("Use /v1/responses for tools"), "LLM_MODEL_ID"),
     (400, error("Provider error", metadata={"raw": "the real cause"}), "the real cause"),
     (200, finished("sensitive"), "content filter"),
+    (200, finished("content_filter: RECITATION"), "content filter"),
 ]
 OVERFLOWS = [
     (400, error("This model's maximum context length is 8192 tokens")),
@@ -64,6 +72,8 @@ OVERFLOWS = [
     (400, error(code="1261")),
     (400, error("Your input exceeds the context window of this model")),
     (500, error(type="exceed_context_size_error")),
+    (400, error("Trying to keep 9000 tokens, with a context length of 8192")),
+    (400, error("Input is too long for requested model")),
 ]
 
 
@@ -102,6 +112,20 @@ def test_retry_after_is_honoured_up_to_a_cap(provider, waits, status, header, va
     assert waits == [seconds]
 
 
+@pytest.mark.parametrize(
+    ("body", "seconds"),
+    [
+        (error(details=[{"retryDelay": "12s"}]), 12),
+        (error("Rate limit reached. Please try again in 6.5s."), 6.5),
+        (error("Please try again in 4500ms."), 4.5),
+        (error("Please retry after 20 seconds."), 20),
+    ],
+)
+def test_a_wait_may_be_asked_for_in_the_body(provider, waits, body, seconds):
+    provider.responds(body, 429).replies("Hi").llm().invoke("Hello")
+    assert waits == [seconds]
+
+
 @pytest.mark.parametrize(("status", "body", "fix"), FINAL)
 def test_a_final_failure_names_the_fix_at_once(provider, ask, status, body, fix):
     provider.responds(body, status)
@@ -126,7 +150,16 @@ def test_an_echoed_key_never_shows(provider, ask, caplog, status):
     assert provider.key not in "".join(traceback.format_exception(caught.value)) + caplog.text
 
 
-@pytest.mark.parametrize("filler", [b"", b"\n", b": keep-alive\n\n"])
+EMPTY_DELTAS = [
+    {"role": "assistant", "content": ""},
+    {"content": "\n", "reasoning_content": ""},
+    {"tool_calls": [{"id": "a", "type": "function", "function": {"arguments": ""}}]},
+]
+FILLERS = [b"", b"\n", b": keep-alive\n\n", b'data: {"id": "a", "choices": []}\n\n']
+FILLERS += [f"data: {json.dumps({'choices': [{'delta': d}]})}\n\n".encode() for d in EMPTY_DELTAS]
+
+
+@pytest.mark.parametrize("filler", FILLERS)
 def test_a_server_that_only_keeps_the_line_open_times_out(provider, ask, filler):
     over = threading.Event()
 
@@ -141,6 +174,15 @@ def test_a_server_that_only_keeps_the_line_open_times_out(provider, ask, filler)
             ask(timeout=0.1)
     finally:
         over.set()
+
+
+@pytest.mark.parametrize("field", ["content", "reasoning_content", "reasoning"])
+def test_what_the_model_writes_renews_the_timeout(provider, monkeypatch, field):
+    ticks = count()  # The clock moves a second whenever the transport looks at it.
+    monkeypatch.setattr(transport, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    provider.streams(*[{field: "a"}] * 100, {"content": "!"})
+    assert "".join(provider.llm(timeout=20).stream("Hello")).endswith("!")
+    assert len(provider.bodies) == 1
 
 
 def test_a_server_that_is_down(provider):

@@ -2,8 +2,10 @@
 
 import json
 import random
+import threading
 
 import pytest
+from pydantic import BaseModel
 
 from helloagents_lite import LLMError
 
@@ -106,6 +108,86 @@ def test_a_stream_that_just_ends_is_incomplete(provider):
     assert "cut off" in streamed(provider).tool_calls[0].problem
     with pytest.raises(LLMError, match="incomplete"):
         list(provider.llm().stream("Hello"))
+
+
+class Total(BaseModel):
+    total: int
+
+
+ASKERS = {
+    "invoke": lambda llm, **options: llm.invoke("Hello", **options),
+    "stream": lambda llm, **options: "".join(llm.stream("Hello", **options)),
+    "extract": lambda llm, **options: llm.extract("Hello", Total, **options),
+}
+
+
+@pytest.mark.parametrize("ask", ASKERS)
+@pytest.mark.parametrize("finish", ["length", "MAX_TOKENS", "model_length", None])
+def test_a_reply_that_the_server_cut_is_refused(provider, ask, finish):
+    provider.streams({"content": '{"total": 12} or rather'}, finish=finish)
+    with pytest.raises(LLMError, match="incomplete"):
+        ASKERS[ask](provider.llm())
+
+
+@pytest.mark.parametrize("ask", ["invoke", "stream"])
+def test_the_callers_own_cap_gives_the_text_if_it_was_reached(provider, ask):
+    llm = provider.replies("It is 12", "length", {"completion_tokens": 40}).llm()
+    assert ASKERS[ask](llm, max_tokens=40) == "It is 12"
+    assert ASKERS[ask](llm.with_options(max_completion_tokens=40)) == "It is 12"
+    with pytest.raises(LLMError, match="server cut"):
+        ASKERS[ask](llm, max_tokens=4000)
+
+
+def test_a_cap_spent_on_thinking_is_no_empty_answer(provider):
+    with pytest.raises(LLMError, match="max_tokens"):
+        provider.replies("", "length", reasoning_content="So").llm().invoke("Hi", max_tokens=1)
+
+
+def test_a_plain_call_whose_events_end_early_is_tried_again(provider):
+    provider.streams({"content": "It is 12"}, finish=None).replies("It is 120")
+    assert provider.llm().chat("Hello").content == "It is 120"
+
+
+@pytest.mark.parametrize("label", [{}, {"id": "a", "name": "weather"}])
+def test_an_empty_object_may_stand_in_for_arguments_to_come(provider, label):
+    later = {"id": label.get("id"), "function": {"name": label.get("name"), "arguments": '{"n"'}}
+    provider.streams({"tool_calls": [call(arguments="{}")]}, {"tool_calls": [later]}, piece(": 2}"))
+    assert summary(streamed(provider)) == [("a", "weather", {"n": 2})]
+
+
+def test_an_emojis_halves_join_and_a_lone_half_is_replaced(provider):
+    halves = ["a\ud83d", "\ude00 \ud83d"]
+    deltas = [{"content": half, "reasoning_content": half} for half in halves]
+    deltas.append({"tool_calls": [call(arguments='{"text": "\\ude00"}')]})
+    events = [{"choices": [{"delta": delta, "finish_reason": "stop"}]} for delta in deltas]
+    provider.responds("".join(f"data: {json.dumps(event)}\n\n" for event in events))
+    pieces = []
+    reply = provider.llm().chat("Hello", on_text=pieces.append)
+    assert pieces == ["a", "😀 ", "\ufffd"]
+    assert reply.content == reply.reasoning == "a😀 \ufffd"
+    assert reply.tool_calls[0].arguments == {"text": "\ufffd"}
+
+
+def test_an_error_in_on_text_hangs_up_and_is_not_retried(provider):
+    hung_up = threading.Event()
+
+    def endless():
+        try:
+            while True:
+                yield b'data: {"choices": [{"delta": {"content": "la"}}]}\n\n'
+        finally:
+            hung_up.set()
+
+    def refuse(text):
+        raise KeyError(text)
+
+    class Endless:
+        def __iter__(self):
+            return endless()
+
+    with pytest.raises(KeyError, match="la"):
+        provider.responds(Endless()).llm().chat("Hello", on_text=refuse)
+    assert hung_up.wait(30) and len(provider.bodies) == 1
 
 
 def test_an_error_event_is_retried_only_before_text_was_shown(provider):

@@ -1,9 +1,12 @@
 """What the client sends, seen from a loopback stand-in."""
 
+import pickle
+
 import pytest
 from pydantic import BaseModel
 
 from helloagents_lite import Config, HelloAgentsLLM, LLMError, Message, ParseError
+from helloagents_lite.course.lesson import CappedLLM
 
 HELLO = [{"role": "user", "content": "Hello"}]
 
@@ -23,6 +26,46 @@ def test_options_come_after_the_extra_body(provider):
     assert provider.bodies == [{"model": "demo", "messages": HELLO, **options}]
 
 
+def test_with_options_makes_a_client_that_always_sends_them(provider):
+    llm = provider.replies("Hi").llm()
+    cold = llm.with_options(temperature=0, extra_body={"top_k": 5}).with_options(seed=1)
+    assert (llm.options, cold.options) == ({}, {"temperature": 0, "top_k": 5, "seed": 1})
+    list(cold.stream("Hello", temperature=1, seed=None, extra_body={"min_p": 0}))
+    sent = provider.bodies[0]
+    assert [sent.get(name) for name in ("temperature", "top_k", "seed", "min_p")] == [1, 5, None, 0]
+    assert llm.usage["calls"] == 1
+    pickle.loads(pickle.dumps(cold)).invoke("Hello")
+    assert provider.bodies[1] == {"model": "demo", "messages": HELLO, **cold.options}
+
+
+def test_a_lessons_cap_counts_retries_and_copies(provider):
+    llm = CappedLLM(provider.responds({}, 500).replies("Hi").llm().config, 3)
+    assert llm.invoke("Hello") == llm.with_options(seed=1).invoke("Hello") == "Hi"
+    with pytest.raises(LLMError, match="cap of 3"):
+        llm.with_options(seed=2).invoke("Hello")
+    assert len(provider.bodies) == 3
+
+
+def test_refused_options_are_renamed_or_left_out(provider, caplog):
+    provider.responds({"error": "max_tokens is unsupported: use max_completion_tokens"}, 400)
+    provider.responds({"error": "temperature: only the default is accepted"}, 400)
+    provider.replies("Hi").llm().invoke("Hello", max_tokens=9, temperature=0, seed=1)
+    kept = {"max_completion_tokens": 9, "seed": 1}
+    assert provider.bodies[-1] == {"model": "demo", "messages": HELLO, **kept}
+    assert "temperature" in caplog.text
+
+
+def test_an_option_out_of_range_stays_an_error(provider):
+    provider.responds({"error": "temperature must be at most 2"}, 400).replies("Hi")
+    with pytest.raises(LLMError, match="at most 2"):
+        provider.llm().invoke("Hello", temperature=20)
+
+
+def test_half_an_emoji_in_a_prompt_is_replaced(provider):
+    provider.replies("Hi").llm().invoke("a\ud83d b\ud83d\ude00")
+    assert provider.bodies[0]["messages"][0]["content"] == "a\ufffd b😀"
+
+
 def test_a_local_server_never_gets_the_openai_key_or_a_proxy(provider, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-for-openai")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer sk-for-openai")
@@ -36,6 +79,18 @@ def test_usage_adds_up(provider):
     assert llm.chat("a").usage == {"prompt": 7, "completion": 2, "total": 9}
     llm.invoke("b")
     assert llm.usage == {"calls": 2, "prompt": 14, "completion": 4, "total": 18}
+
+
+def test_usage_has_what_else_the_server_reports(provider):
+    usage = {
+        "prompt_tokens": 7,
+        "completion_tokens": 2,
+        "total_tokens": 50,
+        "prompt_tokens_details": {"cached_tokens": 4},
+        "completion_tokens_details": {"reasoning_tokens": 0},
+    }
+    counted = provider.replies("Hi", usage=usage).llm().chat("Hello").usage
+    assert counted == {"prompt": 7, "completion": 2, "total": 50, "cached": 4, "reasoning": 0}
 
 
 def test_a_refused_stop_word_is_applied_by_the_client(provider):

@@ -42,6 +42,9 @@ def init(folder: Path, lang: str | None = None) -> None:
             elif (folder / name).exists():
                 print(say(f"Kept {name}, which may hold your work."))
         language.remember(folder, lang)
+    for copy in list(folder.glob("**/.ipynb_checkpoints/.env*")):
+        copy.unlink()
+        print(say(f"Deleted {copy}: JupyterLab's spare copy of a settings file may hold your key."))
     print(say(f"Your workbook is in {folder.resolve()} ({len(missing)} files added)."))
 
 
@@ -91,6 +94,7 @@ def lab(folder: Path, options: list[str], lang: str | None = None) -> None:
             f"--LabApp.default_url=/lab/tree/{first.as_posix()}",
             f"--LabApp.app_settings_dir={ASSETS}",  # holds overrides.json
             "--ContentsManager.allow_hidden=True",  # so that .env can be edited there
+            f"--ContentsManager.checkpoints_class={__package__}.checkpoints.NotebookCheckpoints",
             "--LabApp.extension_manager=readonly",  # The default one calls PyPI.
             "--ServerApp.allow_root=True",  # the only user in many containers and in WSL
             "--ServerApp.use_redirect_file=False",  # Sandboxed browsers cannot open that file.

@@ -1,0 +1,118 @@
+"""Which values are hidden as keys, and which are left alone. Every key here is made up."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from urllib.parse import quote, quote_plus
+
+import pytest
+
+from helloagents_lite import Config, HelloAgentsLLM, keys
+from helloagents_lite.keys import hide_keys, remember_secrets
+from helloagents_lite.memory import OpenAIEmbedder
+from helloagents_lite.tools.mcp import connect
+
+KEY = "made-up/key+0=1"
+RANDOM = "0a1b2c3d4e5f6a7b8c9d0e1f"
+URL = "http://127.0.0.1:9/v1"
+
+
+@pytest.fixture(autouse=True)
+def nothing_known(monkeypatch):
+    monkeypatch.setattr(keys, "_known", set())
+    yield
+    monkeypatch.undo()
+    keys._scan_environment.cache_clear()
+
+
+@pytest.mark.parametrize(
+    "give",
+    [
+        lambda: HelloAgentsLLM("demo", KEY, URL),
+        lambda: OpenAIEmbedder("demo", api_key=KEY, base_url=URL),
+        lambda: HelloAgentsLLM(config=Config(model="m", base_url=URL, extra_body={"apiKey": KEY})),
+        lambda: HelloAgentsLLM("m", base_url=URL).with_options(extra_body={"a": {"token": KEY}}),
+        lambda: connect([sys.executable], env={"MAP_KEY": KEY}),
+        lambda: connect([sys.executable], env={"HEADERS": json.dumps({"X-Token": KEY})}),
+        lambda: connect([sys.executable, "--api-key", KEY]),
+        lambda: connect([sys.executable, f"--token={KEY}"]),
+        lambda: connect(URL, headers={"Authorization": f"Bearer {KEY}"}),
+        lambda: connect(URL, headers={"Cookie": f"theme=dark; session_token={KEY}"}),
+        lambda: connect(f"{URL}?city=Chengdu&key={quote_plus(KEY)}"),
+        lambda: connect(f"http://me:{quote_plus(KEY)}@127.0.0.1:9/"),
+    ],
+)
+def test_a_key_is_hidden_once_the_package_is_given_it(give):
+    assert hide_keys(KEY) == KEY
+    give()
+    assert hide_keys(f"a {KEY} b") == "a [key] b"
+
+
+@pytest.mark.parametrize("name", ["OPENAI_API_KEY", "SEARCH_API_KEY", "QDRANT_API_KEY", "HF_TOKEN"])
+def test_an_unused_key_in_the_environment_is_hidden(monkeypatch, name):
+    assert hide_keys(KEY) == KEY
+    monkeypatch.setenv(name, KEY)
+    assert hide_keys(KEY) == "[key]"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"LLM_API_KEY={KEY}",
+        f"# llm_api_key ＝ “{KEY}”  # 旧的密钥",
+        f'export OTHER_SECRET="{KEY}',
+        f'LLM_EXTRA_BODY={{"plugin": {{"api_key": "{KEY}"}}}}',
+        f"DATABASE_URL=postgres://me:{quote_plus(KEY)}@localhost/trips",
+    ],
+)
+def test_a_key_in_the_env_file_is_hidden_as_soon_as_it_is_saved(line, encoding):
+    assert hide_keys(KEY) == KEY
+    Path(".env").write_text(f"LLM_MODEL_ID=demo\n{line}\n", encoding=encoding)
+    assert hide_keys(KEY) == "[key]"
+
+
+def test_a_key_is_hidden_however_it_is_spelled():
+    key = 'made/up+key\\"é'
+    keys.remember_key(key)
+    in_json = [json.dumps(key)[1:-1], json.dumps(key, ensure_ascii=False)[1:-1]]
+    spellings = [key, quote(key), quote_plus(key), *in_json, in_json[0].replace("/", "\\/")]
+    assert {hide_keys(spelling) for spelling in spellings} == {"[key]"}
+
+
+def test_a_key_that_starts_with_another_is_hidden_whole():
+    keys.remember_key(KEY)
+    keys.remember_key(f"{KEY}-longer")
+    assert hide_keys(f"{KEY}-longer") == "[key]"
+
+
+@pytest.mark.parametrize("settings", [{"AMAP": RANDOM}, f"{URL}/{RANDOM}/mcp", f"{URL}?k={RANDOM}"])
+def test_what_looks_like_a_key_needs_no_telling_name(settings):
+    remember_secrets(settings)
+    assert hide_keys(RANDOM) == "[key]"
+
+
+def test_harmless_values_are_left_alone(tmp_path):
+    settings = {
+        "PATH": os.environ["PATH"],
+        "DATA": str(tmp_path),
+        "APP_CREDENTIALS": str(tmp_path / ".env"),
+        "KEY_FILE": "secrets/not-there.pem",
+        "DATABASE_ID": RANDOM,
+        "POSTGRES_PASSWORD": "postgres",
+        "MAX_TOKENS": "100000000",
+        "MODEL": "Qwen3-235B-A22B-Instruct-2507",
+        "Content-Type": "application/json",
+        "LLM_API_KEY": "your-api-key-here",
+        "SERVER": f"{URL}/timetables?city=Guangzhou",
+    }
+    remember_secrets(settings)
+    HelloAgentsLLM("demo", "ollama", URL)
+    text = " ".join([*settings.values(), "ollama"])
+    assert hide_keys(text) == text
+
+
+def test_an_unreadable_env_file_stops_nothing():
+    Path(".env").write_bytes(b"\0\1\2" * 50_000)
+    assert hide_keys("text") == "text"
