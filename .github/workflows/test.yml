@@ -29,6 +29,9 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: python start.py test
+      - name: Grade in macOS's sandbox
+        if: runner.os == 'macOS'
+        run: .venv/bin/python -m pytest --all tests/cli/test_grade.py
 
   everything:
     name: Every lesson, the apps and the book
@@ -53,5 +56,9 @@ jobs:
           python -m venv .venv
           .venv/bin/pip install --no-deps "$(grep '^torch==' requirements-all.txt)" \
             --index-url https://download.pytorch.org/whl/cpu
+      - name: Install bubblewrap, and let it make namespaces
+        run: |
+          sudo apt-get update -q && sudo apt-get install -y -q bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # The runner comes with Chromium, git and Node.js, so this installs only Python packages.
       - run: .ci/run

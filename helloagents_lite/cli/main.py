@@ -64,13 +64,16 @@ def make_parser() -> argparse.ArgumentParser:
     slides = command("slides", "Make slides from a lesson, in this folder.")
     slides.add_argument("notebook", type=Path)
     slides.add_argument("--scripts", type=Path, help="a node_modules folder, for use offline")
-    grade = command("grade", "Mark the notebooks in a folder. This RUNS THE STUDENTS' CODE.")
-    grade.add_argument("folder", type=Path)
+    grade = command("grade", "Run a class's notebooks in a sandbox, and mark them.")
+    grade.add_argument("folder", type=Path, help="a folder, or a zip from Canvas or Moodle")
     grade.add_argument("--lesson", type=Path, help="by default, the one that each is most like")
     grade.add_argument("--checks", type=Path, help="your exercises.py, in place of the lesson's")
     grade.add_argument("--out", type=Path, help="by default, a new grades.csv in the folder")
     grade.add_argument("--seconds", type=float, default=240, help="the time for one notebook")
     grade.add_argument("--jobs", type=int, default=2, help="how many run at once")
+    grade.add_argument(
+        "--no-sandbox", action="store_true", help="run the students' code WITH YOUR RIGHTS"
+    )
     return parser
 
 
@@ -122,6 +125,6 @@ def _run(options: argparse.Namespace, rest: list[str]) -> int:
         case "grade":
             from .teacher.grading.command import grade  # pandas is slow to import
 
-            names = ("lesson", "checks", "out", "seconds", "jobs")
+            names = ("lesson", "checks", "out", "seconds", "jobs", "no_sandbox")
             grade(options.folder, **{name: getattr(options, name) for name in names})
     return 0

@@ -76,4 +76,5 @@ def _same(got: Any, expected: Any) -> bool:
         return got.keys() == expected.keys() and all(_same(got[k], expected[k]) for k in got)
     if isinstance(expected, list | tuple) and isinstance(got, list | tuple | np.ndarray):
         return len(got) == len(expected) and all(map(_same, got, expected))
-    return not isinstance(got, np.ndarray) and bool(got == expected)
+    # An object that says it equals anything is no answer.
+    return not isinstance(got, np.ndarray) and bool(got == expected) and not bool(got == object())

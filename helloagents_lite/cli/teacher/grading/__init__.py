@@ -1,1 +1,6 @@
-"""`grade`: run a folder of submitted notebooks, and write their marks."""
+"""`grade`: run a class's notebooks in a sandbox, and write their marks.
+
+`files` opens what was handed in, and `students` says whose each file is. `submission` marks one
+student's work, which `run` starts in the `sandbox`. Inside it, `driver` feeds the cells to a
+kernel, where `marks` tries the answers.
+"""

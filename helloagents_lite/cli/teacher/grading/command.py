@@ -1,6 +1,8 @@
-"""Grade every notebook in a folder, several at a time, into one CSV file."""
+"""Grade a class, several students at a time, into one CSV file."""
 
 import itertools
+import re
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,47 +14,73 @@ from ....errors import HelloAgentsError
 from ....evaluation import save_csv
 from ...learner.workbook import chapters
 from ...notebooks import checked_names, find_notebooks, originals, read_notebook
-from .submission import Grader
+from . import sandbox
+from .files import list_files
+from .students import Student, find_students
+from .submission import Grader, Row
 
 COLUMNS = ["file", "lesson", "passed", "exercises", "score", "status", "feedback"]
-WARNING = "Grading runs the students' code on this computer, with your rights. It is no sandbox."
+COLUMNS += ["student", "id", "late", "other files"]
+EARLIER_MARKS = re.compile(r"grades(-\d+)?\.csv")
+WARNING = "With no sandbox, the students' code can read and change your files, and use the network."
 
 
 def grade(
-    folder: Path,
+    source: Path,
     *,
     lesson: Path | None,
     checks: Path | None,
     out: Path | None,
     seconds: float,
     jobs: int,
+    no_sandbox: bool,
 ) -> None:
-    if seconds <= 0 or jobs < 1:
+    if not seconds > 0 or jobs < 1:
         raise HelloAgentsError("--seconds and --jobs must be above zero.")
     if checks and not lesson:
         raise HelloAgentsError("--checks needs --lesson, the lesson that they are for.")
-    submissions = find_notebooks(folder)
-    folder = folder if folder.is_dir() else folder.parent
-    grader = Grader(_lessons(lesson, checks), checks, _names_in(checks) if checks else [], seconds)
-    out = out or _unused_name(folder)
-    rows: list[dict[str, object]] = []
+    out = out or _unused_name(source if source.is_dir() else source.parent)
+    private = [path.resolve() for path in (source, out, checks) if path]
+    grader = Grader(
+        lessons=_lessons(lesson, checks),
+        private_names=_names_in(checks) if checks else [],
+        private_checks=checks.read_text(encoding="utf-8-sig") if checks else "",
+        seconds=seconds,
+        sandbox=sandbox.no_sandbox if no_sandbox else sandbox.find_sandbox(),
+        hidden=private,
+    )
+    if no_sandbox:
+        print(WARNING)
+    with tempfile.TemporaryDirectory() as store:
+        files = [
+            file
+            for file in list_files(source, Path(store))
+            if not EARLIER_MARKS.fullmatch(file.name)
+            and source.resolve() / file.name not in private
+        ]
+        if not (students := find_students(files)):
+            raise HelloAgentsError(f"There is nothing to grade in {source}.")
+        _grade_all(grader, students, out, jobs)
+    print(f"The marks are in {out}.")
+
+
+def _grade_all(grader: Grader, students: list[Student], out: Path, jobs: int) -> None:
+    rows: list[Row] = []
 
     def save() -> None:
         save_csv(pd.DataFrame(rows, columns=COLUMNS).convert_dtypes(), out)
 
     save()  # If the file cannot be written, say so before the long wait.
-    print(WARNING)
     pool = ThreadPoolExecutor(jobs)
     try:
-        for path, row in zip(submissions, pool.map(grader.grade, submissions), strict=True):
-            name = path.relative_to(folder).as_posix()
-            rows.append({"file": name} | row)
+        for row in pool.map(grader.grade, students):
+            rows.append(row)
             save()
-            print(f"{len(rows)}/{len(submissions)} {name}:", row.get("score", "-"), row["status"])
+            score = row.get("score", "-")
+            print(f"{len(rows)}/{len(students)} {row['file']}: {score} {row['status']}")
     finally:
         grader.cancelled.set()
         pool.shutdown(cancel_futures=True)
-    print(f"The marks are in {out}.")
 
 
 def _lessons(lesson: Path | None, checks: Path | None) -> dict[Path, NotebookNode]:

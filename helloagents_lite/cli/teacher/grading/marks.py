@@ -1,34 +1,41 @@
-"""The part of grading that runs inside a submission's kernel."""
+"""The part of grading that runs inside a submission's kernel.
+
+A check calls the student's function, so the two share a process. This withstands the easy tricks,
+but not code that is written to reach into it.
+"""
 
 import json
 from pathlib import Path
 from typing import Any
 
 from .... import course
-from ....course.exercises import find_exercises, judge
+from ....course import checking, exercises
+
+LONGEST_DETAILS = 2000
 
 
 class Marker:
-    """Stands in for `course.check`, and writes each verdict down at once, in case of a kill."""
+    """Stands in for `course.check`. The checks are loaded before any of the student's code."""
 
-    def __init__(self, marks: str) -> None:
-        self.marks, self.exercises = Path(marks), find_exercises(Path.cwd())
-        self.passed: set[str] = set()
+    def __init__(self, checks: str) -> None:
+        self._exercises = exercises.exercises_in(Path(checks))
+        self._originals = {module: dict(vars(module)) for module in (checking, exercises)}
+        self._marks: dict[str, tuple[str, str]] = {}
         course.check = self.check
 
     def check(self, name: str, answer: object) -> None:
-        if name not in self.exercises:  # The teacher's checks may leave some out.
+        if name not in self._exercises:  # The teacher's checks may leave some out.
             return
-        self._write(name, "not yet", "It did not finish.")
-        verdict = judge(self.exercises[name], answer)
-        self._write(name, verdict.status, str(verdict))
+        self._marks[name] = "not yet", "It did not finish."
+        for module, names in self._originals.items():  # Undo what a cell may have patched.
+            vars(module).update(names)
+        verdict = exercises.judge(self._exercises[name], answer)
+        self._marks[name] = verdict.status, str(verdict)[:LONGEST_DETAILS]
 
     def check_by_name(self, name: str, notebook: dict[str, Any]) -> None:
         """At the end, for an answer whose `course.check` line is missing or came too early."""
-        if name in notebook and name not in self.passed:
+        if name in notebook and self._marks.get(name, ("",))[0] != "passed":
             self.check(name, notebook[name])
 
-    def _write(self, name: str, status: str, details: str) -> None:
-        (self.passed.add if status == "passed" else self.passed.discard)(name)
-        with self.marks.open("a", encoding="utf-8") as file:
-            file.write(json.dumps([name, status, details]) + "\n")
+    def as_json(self) -> str:
+        return json.dumps(self._marks)
