@@ -186,7 +186,7 @@ def _checked_key(setting: Setting, base_url: str) -> str | None:
 
 def _checked_extra_body(setting: Setting) -> dict[str, Any]:
     try:
-        options = json.loads(setting.value or "{}")
+        options = json.loads(setting.value.replace("\xa0", " ") or "{}")  # as web pages space it
     except (ValueError, RecursionError):
         options = None
     if not isinstance(options, dict):

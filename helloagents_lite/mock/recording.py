@@ -11,6 +11,7 @@ from pathlib import Path
 from ..config import Config
 from ..errors import HelloAgentsError, LLMError
 from ..llm.failures import TemporaryError
+from ..keys import hide_keys
 from ..llm.transport import Transport
 from ..messages import Json
 from .rules import Reply, Request
@@ -57,7 +58,7 @@ class Recording:
 
     def __call__(self, request: Request) -> Reply | None:
         asked = without(request.body, "model", "stream", "stream_options")
-        key = key_of(asked)
+        key = hide_keys(key_of(asked))
         with self._lock:
             if self.live and key not in self.replies:
                 try:
@@ -105,7 +106,8 @@ def exchange_line(key: str, outcome: Reply | Refused) -> str:
 
 def _line(data: Json) -> str:
     # Half of an emoji, which a server may send, stays a JSON escape.
-    return json.dumps(data, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+    line = json.dumps(data, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return hide_keys(line) + "\n"
 
 
 def read_recording(path: Path) -> tuple[str, list[Exchange]]:

@@ -147,7 +147,7 @@ def first_complete(prompt, clients):
 def first_complete(prompt, clients):
     for client in clients:
         try:
-            return client.invoke(prompt)
+            return client.chat(prompt).content
         except LLMError:
             pass
     raise LLMError("No client answered.")
