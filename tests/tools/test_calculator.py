@@ -66,6 +66,26 @@ def test_learner_case(case):
         ("5! / factorial(3)", 20),
         ("2(3 + 4)", 14),
         ("[1 + 2](3)", 9),
+        ("floor(log(1000, 10)) + ceil(log(125, 5))", 6),
+        ("floor(1000^(1/3)) + ceil(cbrt(-27))", 7),
+        ("ceil(sqrt(2) * sqrt(8))", 4),
+        ("sqrt(2) * sqrt(3) - sqrt(6)", 0),
+        ("sqrt(18) // sqrt(2) + sqrt(18) % sqrt(2)", 3),
+        ("log(2, 8) * 3", 1),
+        ("round(sqrt(6.25)) + round(2.675, 2)", 4.68),
+        ("floor(sqrt(10^100 - 1))", 10**50 - 1),
+        ("ceil(log2(2^80 + 1))", 81),
+        ("sqrt(12345678987654321^2)", 12345678987654321),
+        ("10^20 + sqrt(2) - 10^20", math.sqrt(2)),
+        ("floor(2 * sin(30°)) + tan(45°)", 2),
+        ("sin(10^30 * pi)", 0),
+        ("degrees(asin(0.5))", 30),
+        ("0.5^2000 * 2^2000", 1),
+        ("1000 * (1 + 5%)^2", 1102.5),
+        ("200 + 200 * 10%", 220),
+        ("50%-10% + 5%", 0.45),
+        ("17 % (2 + 3)", 2),
+        ("1.5½", 2),
     ],
 )
 def test_values(expression, expected):
@@ -77,11 +97,15 @@ def test_values(expression, expected):
     ("cause", "expressions"),
     [
         ("ends before", ["", "2 +", "(2 + 3"]),
-        ("out of place", ["2 3", "1,23", "1.2.3", "2 + 2 = 5", "2)", "3元5"]),
+        ("out of place", ["2 3", "1,23", "1.2.3", "2 + 2 = 5", "2)", "3元5", "101₂"]),
         ("unknown", ["2x + 3", "5 km", "0x10", "__import__('os')", "True", "inf", "2j"]),
         ("two ways", ["6/2(1+2)", "3!!"]),
-        ("one number or two", ["max(1,000,2)"]),
-        ("zero", ["1/0", "5 % 0", "0^-1", "tan(pi/2)"]),
+        ("two ways", ["200 + 10%", "80 - (20%)", "5 + -1%", "200 + (5 + 5)%", "2 * 40 - 10%"]),
+        ("two ways", ["15%(200)", "15% 200", "15%sqrt(4)", "10%-3", "180° - 45°"]),
+        ("one number or two", ["max(1,000,2)", "log(1,500)", "round(1,234)"]),
+        ("near zero", ["1e-400", "exp(-800)", "0.5^9999", "1e-900 * 1e-900", "exp(-1e9)"]),
+        ("functions and powers", ["ln(2) + " * 201 + "1"]),
+        ("zero", ["1/0", "5 % 0", "0^-1", "tan(pi/2)", "tan(90°)", "1/(sqrt(2)^2 - 2)"]),
         ("not a real", ["sqrt(-1)", "(-8)^0.5", "log(0)", "(-1)!"]),
         ("too large", ["1e99999", "exp(1000)", "1e308*pi", "99999!", "round(1, 10^9)", "9" * 4000]),
         ("arguments", ["sqrt(1, 2)"]),
@@ -102,6 +126,16 @@ def test_random_sums_agree_with_python():
         a, b, c, d = (rng.randint(1, 9_999) for _ in range(4))
         value = calculator(f"{a:,} - {b} ÷ ({c} + 1) × -{d}^2 + {a} % {b}")
         assert value == pytest.approx(a - b / (c + 1) * -(d**2) + a % b)
+
+
+def test_whole_roots_and_logarithms_are_exact_and_their_neighbours_are_not():
+    rng = random.Random(0)
+    for _ in range(20):
+        base, n = rng.randint(2, 999), rng.randint(2, 30)
+        assert calculator(f"floor(log({base**n}, {base}))") == n
+        assert calculator(f"floor(log({base**n - 1}, {base}))") == n - 1
+        assert calculator(f"ceil({base**n}^(1/{n}))") == base
+        assert calculator(f"ceil({base**n + 1}^(1/{n}))") == base + 1
 
 
 def test_junk_gives_a_finite_number_or_a_tool_error():
