@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import ParseError
-from .literal import QUOTE_MARKS, Reader
+from .literal import QUOTE_MARKS, read_value
 from .reply import CutShortError, closing_bracket, unwrap, visible_text
 
 MAX_BRACKETS = 1_000  # in the prose; those inside a value are not counted
@@ -16,24 +15,15 @@ MAX_BRACKETS = 1_000  # in the prose; those inside a value are not counted
 OPENER = re.compile(r"[\[{［｛【]")
 # What tells a broken value from a {placeholder} or a [link] in the prose.
 MEANT_AS_JSON = re.compile(rf".[ \t]*+[\n{QUOTE_MARKS}]|\[\s*+[\[{{]|\{{\s*+\w++[:：]")
-CITATION = re.compile(r".[\d\s,，]*+.")  # [1], [2, 3] and the empty [ ]
+CITATION = re.compile(r".[\d\s,，]*+[\]}］】｝]")  # [1], [2, 3] and the empty [ ]
+
+# The more a value is set apart, the surer it is the answer.
+Place = IntEnum("Place", "CITATION IN_A_SENTENCE AFTER_A_COLON ON_ITS_OWN_LINES IN_A_FENCE")
 
 
-class Place(IntEnum):
-    """Where a value stands. The more it is set apart, the surer it is the answer."""
-
-    CITATION = 0
-    NUMBERS_AFTER_A_COLON = 1  # "Sources: [1]" is the answer only if there is nothing else
-    IN_A_SENTENCE = 2
-    AFTER_A_COLON = 3
-    ON_ITS_OWN_LINES = 4
-    IN_A_FENCE = 5
-
-
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     place: Place
-    row: int
+    start: int
     value: Any  # a ParseError, if the value is broken
 
 
@@ -52,12 +42,9 @@ def parse_json(text: str) -> Any:
 
 def whole_value(text: str) -> Any:
     """Read a text that is one value and nothing else. Only so does a bare 42 or "yes" count."""
-    reader = Reader(text)
-    if text.startswith("("):
-        raise ParseError("Round brackets are not JSON. Write a list in square brackets.")
-    value = reader.value()
-    if reader.position < len(text):
-        raise reader.expected("nothing more")
+    value, end = read_value(text)
+    if end < len(text) or text.startswith("("):
+        raise ParseError("The text is not one JSON value.")
     return value
 
 
@@ -65,13 +52,10 @@ def choose(found: list[Candidate]) -> Any:
     """Return the value that is most set apart, provided that it is whole and has no rival."""
     if not found:
         raise ParseError('The reply has no valid JSON. Write one value, such as {"key": "value"}.')
-    if isinstance(found[-1].value, CutShortError):
-        raise found[-1].value
     best = max(candidate.place for candidate in found)
-    values = [candidate.value for candidate in found if candidate.place == best]
-    for value in values:
-        if isinstance(value, ParseError):
-            raise value
+    values = [value for place, _, value in found if place == best or type(value) is CutShortError]
+    if errors := [value for value in values if isinstance(value, ParseError)]:
+        raise errors[-1]
     if any(value != values[0] for value in values):
         raise ParseError("The reply has several different JSON values. Reply with only one.")
     return values[0]
@@ -79,35 +63,41 @@ def choose(found: list[Candidate]) -> Any:
 
 def candidates(text: str) -> Iterator[Candidate]:
     """Yield each outermost value. A broken one is passed whole, so no part of it is mistaken."""
-    position = fences = 0
+    end = fences = 0
     for _ in range(MAX_BRACKETS + 1):
-        if not (opener := OPENER.search(text, position)):
+        if not (opener := OPENER.search(text, end)):
             return
         start = opener.start()
-        fences += text.count("```", position, start)
-        reader = Reader(text, start)
+        fences += text.count("```", end, start)
         try:
-            value, position = reader.value(), reader.position
+            value, end = read_value(text, start)
+        except CutShortError as error:
+            value, end = error, len(text)
         except ParseError as error:
-            line = text[start:].partition("\n")[0]
-            got_far = reader.position >= start + len(line) or isinstance(error, CutShortError)
-            if not (got_far or MEANT_AS_JSON.match(text, start)):
-                position = max(reader.position, start + 1 + (closing_bracket(line, 0) or len(line)))
+            line = text[start:].partition("\n")[0].rstrip()
+            close = closing_bracket(line, 0)
+            runs_on = not close and line[-1] in ',"[]{}0123456789'
+            if not (runs_on or MEANT_AS_JSON.match(text, start)):
+                end = start + (close or len(line))
                 continue
-            end = None if isinstance(error, CutShortError) else closing_bracket(text, start)
-            value, position = error, max(reader.position, end + 1 if end else len(text))
-        place = place_of(text, start, position, in_fence=fences % 2 == 1)
-        if place > Place.CITATION or not isinstance(value, list) or len(value) > 1:
-            yield Candidate(place, text.count("\n", 0, start), value)
+            value, end = error, (closing_bracket(text, start) or len(text)) + 1
+        if place := place_of(text[:start], text[start:end], text[end:], fences % 2 == 1):
+            yield Candidate(place, start, value)
     raise ParseError(f"The prose has over {MAX_BRACKETS:,} brackets. Reply with only the JSON.")
 
 
-def place_of(text: str, start: int, end: int, in_fence: bool) -> Place:
-    before = text[:start].rpartition("\n")[2].strip().strip("`*")
-    after = text[end:].partition("\n")[0].strip().strip("`*.。;")
+def place_of(before: str, written: str, after: str, in_fence: bool) -> Place | None:
+    before = before.rpartition("\n")[2].strip().strip("`*")
+    after = after.partition("\n")[0].strip().strip("`*.。;")
     if not after and before in ("", "json"):
         return Place.IN_A_FENCE if in_fence else Place.ON_ITS_OWN_LINES
     introduced = not after and before.rstrip().endswith((":", "：", "="))
-    if CITATION.fullmatch(text, start, end):
-        return Place.NUMBERS_AFTER_A_COLON if introduced else Place.CITATION
+    if CITATION.fullmatch(written):  # [1] alone in a sentence is never the answer
+        return Place.CITATION if introduced or re.search("[,，{]", written) else None
     return Place.AFTER_A_COLON if introduced else Place.IN_A_SENTENCE
+
+
+def fields(value: Any, names: str) -> list[Any]:
+    """Return what a JSON object holds under any of `a|b|c`, in their order."""
+    keys = value if isinstance(value, dict) else ()
+    return [value[k] for name in names.split("|") for k in keys if re.fullmatch(name, k, re.I)]

@@ -1,8 +1,9 @@
 """Read one value written as JSON, or nearly: as Python, as JavaScript, or on a Chinese keyboard.
 
-Only spelling is forgiven. A missing quote, comma or bracket is never supplied.
+Each token is respelled as strict JSON. A missing quote, comma or bracket is never supplied.
 """
 
+import json
 import math
 import re
 from typing import Any
@@ -13,109 +14,89 @@ from .reply import CutShortError
 MAX_DEPTH = 100
 MAX_DIGITS = 1_000
 
-BLANKS = re.compile(r"(?:\s++|(?://|#).*+|/\*(?s:.*?)(?:\*/|\Z))*+")  # comments are blank too
-NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?")
-WORD = re.compile(r"[\w$]++")
-CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 QUOTE_MARKS = "\"'“”‘「"
 STRING = re.compile(
-    r'''"""((?:[^"\\]|\\.|"(?!""))*+)"""
-      | "((?:[^"\\]|\\.)*+)"
-      | '((?:[^'\\]|\\.|(?<=[a-zA-Z])'(?=[a-z]))*+)'    # the mark in it's ends nothing
-      | [“”]((?:[^“”\\]|\\.|“[^“”]*+”)*+)”
-      | ‘((?:[^’]|(?<=[a-zA-Z])’(?=[a-z]))*+)’
-      | 「([^」]*+)」''',
+    r'''"""(?:[^"\\]|\\.|"(?!""))*+"""
+      | "(?:[^"\\]|\\.)*+"
+      | '(?:[^'\\]|\\.|(?<=[a-zA-Z])'(?=[a-z]))*+'    # the mark in it's ends nothing
+      | [“”](?:[^“”\\]|\\.|“[^“”]*+”)*+”
+      | ‘(?:[^’]|(?<=[a-zA-Z])’(?=[a-z]))*+’
+      | 「[^」]*+」''',
     re.DOTALL | re.VERBOSE,
 )
+BLANKS = r"(?:\s++|(?<![(=])(?://|\#)[^\n]*+|/\*.*?(?:\*/|\Z))*+"  # comments are blank too
+TOKEN = re.compile(
+    rf"{BLANKS}(?:({STRING.pattern})|([\w$]++)(?={BLANKS}[:：])|([\w$.+-]++|.))", STRING.flags
+)
+NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?")
+SPELLINGS = dict(zip("{}[]():,｛｝［］【】：，、", "{}[]():,{}[][]:,,", strict=True))
+SPELLINGS |= {"true": "true", "false": "false", "null": "null", "none": "null"}
 ESCAPE = re.compile(r"""\\(u[0-9a-fA-F]{4}|[bfnrt"'/\\])""")
-ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
+ESCAPED = dict(zip("bfnrt\"'/\\", "\b\f\n\r\t\"'/\\", strict=True))
+BEFORE_ARGUMENT = re.compile(r"\s*+(?:(?P<end>[)）])|(?P<name>\w++)\s*+=(?!=))?")
+AFTER_ARGUMENT = re.compile(r"\s*+(?:[,，]|(?=[)）]))")
 
 
-class Reader:
-    """A position in a text. Each method reads one thing there, and moves past it."""
-
-    def __init__(self, text: str, position: int = 0) -> None:
-        self.text = text
-        self.position = position
-
-    def value(self, depth: int = 0) -> Any:
-        if depth > MAX_DEPTH:
+def read_value(text: str, position: int = 0) -> tuple[Any, int]:
+    """Return the value that starts at `position`, and where it ends."""
+    strict: list[str] = []
+    opened: list[str] = []
+    while token := TOKEN.match(text, position):
+        word, position = respell(token), token.end()
+        if word in ("{", "[", "("):
+            opened.append(word)
+        elif opened and opened[-1] + word in ("{}", "[]", "()"):
+            opened.pop()
+            if strict[-1] == ",":
+                strict.pop()
+        elif word in ("}", "]", ")"):
+            raise broken(token[0])
+        if len(opened) > MAX_DEPTH:
             raise ParseError(f"The JSON nests over {MAX_DEPTH} levels. Write a flatter value.")
-        first = self.peek()
-        if first in "{｛":
-            self.position += 1
-            return self.members("}｝", ":：", depth + 1)
-        if first in "[［【(":
-            self.position += 1
-            return self.items(")" if first == "(" else "]］】", depth + 1)
-        if first in QUOTE_MARKS:
-            return self.string()
-        if number := self.match(NUMBER):
-            if len(number[0]) > MAX_DIGITS or (number.lastindex and math.isinf(float(number[0]))):
-                raise ParseError("A number in the JSON is too large. Write it as a string.")
-            return float(number[0]) if number.lastindex else int(number[0])
-        word = WORD.match(self.text, self.position)
-        if word and word[0].lower() in CONSTANTS:
-            self.position = word.end()
-            return CONSTANTS[word[0].lower()]
-        raise self.expected("a value (text needs double quotes)")
-
-    def members(self, closers: str, separators: str, depth: int = 0) -> dict[str, Any]:
-        """Read `key: value, ...` up to one of `closers`."""
-        members = {}
-        while not self.take(closers):
-            key = word[0] if (word := self.match(WORD)) else self.string()
-            if not self.take(separators):
-                raise self.expected("a colon")
-            members[key] = self.value(depth)
-            self.comma(closers)
-        return members
-
-    def items(self, closers: str, depth: int = 0) -> list[Any]:
-        """Read `value, ...` up to one of `closers`."""
-        items = []
-        while not self.take(closers):
-            items.append(self.value(depth))
-            self.comma(closers)
-        return items
-
-    def string(self) -> str:
-        if found := self.match(STRING):
-            text = ESCAPE.sub(unescape, found[found.lastindex or 0])
-            # JSON escapes an emoji as two halves, which this round trip joins.
-            return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if self.peek() in QUOTE_MARKS:
-            raise CutShortError("a quoted string")
-        raise self.expected("a key in double quotes")
-
-    def comma(self, closers: str) -> None:
-        if not self.take(",，、") and self.peek() not in closers:
-            raise self.expected(f'a comma or {closers[0]} (a quote inside text is written \\")')
-
-    def peek(self) -> str:
-        """Return the next character that is not blank."""
-        self.match(BLANKS)
-        if self.position == len(self.text):
-            raise CutShortError("a bracket")
-        return self.text[self.position]
-
-    def take(self, characters: str) -> bool:
-        found = self.peek() in characters
-        self.position += found
-        return found
-
-    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if found := pattern.match(self.text, self.position):
-            self.position = found.end()
-        return found
-
-    def expected(self, what: str) -> ParseError:
-        here = self.text[self.position : self.position + 20]
-        if self.position + len(here) == len(self.text) and re.fullmatch(r"[\w.+-]+\s*", here):
-            return CutShortError("a bracket")
-        return ParseError(f"The JSON is broken at {here!r}. Write {what} there.")
+        strict.append({"(": "[", ")": "]"}.get(word, word))
+        if not opened:
+            try:
+                return json.loads(" ".join(strict)), position
+            except json.JSONDecodeError as error:
+                raise broken(error.doc[error.pos :]) from None
+    raise CutShortError("a bracket")
 
 
-def unescape(escape: re.Match[str]) -> str:
-    code = escape[1]
-    return chr(int(code[1:], 16)) if code[0] == "u" else ESCAPED.get(code, code)
+def respell(token: re.Match[str]) -> str:
+    string, key, word = token.groups()
+    if string:
+        inside = string[3:-3] if string.startswith('"""') else string[1:-1]
+        text = ESCAPE.sub(lambda found: ESCAPED.get(found[1]) or chr(int(found[1][1:], 16)), inside)
+        # JSON escapes an emoji as two halves. This joins them, and replaces a lone one.
+        return json.dumps(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    if key:
+        return f'"{key}"'
+    if word in QUOTE_MARKS:
+        raise CutShortError("a quoted string")
+    if number := NUMBER.fullmatch(word):
+        if len(word) > MAX_DIGITS or (number.lastindex and math.isinf(float(word))):
+            raise ParseError("A number in the JSON is too large. Write it as a string.")
+        return word
+    if word.lower() in SPELLINGS:
+        return SPELLINGS[word.lower()]
+    if re.fullmatch(r"[\w.+-]++\s*+", rest := token.string[token.start(3) :]):
+        raise CutShortError("a bracket")
+    raise broken(rest)
+
+
+def broken(rest: str) -> ParseError:
+    advice = 'Put commas between items and text in double quotes, with \\" for a quote inside it.'
+    return ParseError(f"The JSON is broken at {rest[:20]!r}. {advice}")
+
+
+def read_call(text: str, start: int) -> tuple[dict[str | int, Any], int]:
+    """Read the `("a", b=1)` at `start`. Return each value by its name or place, and the end."""
+    arguments: dict[str | int, Any] = {}
+    position = start + 1
+    while (before := BEFORE_ARGUMENT.match(text, position)) and not before["end"]:
+        key = before["name"] or len(arguments)
+        value, position = read_value(text, before.end())
+        if key in arguments or not (after := AFTER_ARGUMENT.match(text, position)):
+            raise broken(text[position:])
+        arguments[key], position = value, after.end()
+    return arguments, before.end() if before else position

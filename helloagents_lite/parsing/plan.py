@@ -1,20 +1,19 @@
 """Read a plan: a JSON list of steps, or a numbered or bulleted list."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
 from itertools import pairwise, takewhile
 from typing import Any
 
 from ..errors import ParseError
-from .json_value import Candidate, Place, candidates, choose
+from .json_value import Candidate, Place, candidates, choose, fields
 from .reply import CutShortError, unwrap, visible_text
 
 MAX_LINES = 5_000
 HOW = 'Write the plan as a JSON list of strings, such as ["first step", "second step"].'
-LIST_KEYS = ("steps", "plan", "tasks", "subtasks", "步骤", "计划", "任务")
+LIST_KEYS = "steps|plan|tasks|subtasks|步骤|计划|任务"
 STEP_KEYS = (
-    *("description", "task", "step", "instruction", "content", "text", "action", "title", "name"),
-    *("描述", "任务", "步骤", "内容", "操作"),
+    "description|task|step|instruction|content|text|action|title|name|描述|任务|步骤|内容|操作"
 )
 
 COUNT = r"(\d{1,3}|[一二三四五六七八九十]{1,3})"
@@ -28,20 +27,11 @@ MARKERS = [
     r"(?:[-*+–](?=\s|$)|[•·●▪])(?: \[[ x]\])?",
 ]
 # A marker may follow a bullet or a heading's #, and may be bold.
-MARKED_LINES = [
-    re.compile(rf"(?:[-*] |#++ *+)?(?:\*\*)?(?:{marker})", re.IGNORECASE) for marker in MARKERS
-]
-MARKER_IN_LINE = re.compile(rf"(?<=[ :：;；。，])(?={'|'.join(MARKERS[:4])})", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Item:
-    """A line that starts with a list marker."""
-
-    row: int
-    level: tuple[int, int]  # the indent, then the marker's style; lower is further out
-    number: str  # empty for a bullet
-    text: str
+LINE_START = r"(?im)^(?P<indent>[^\S\n]*+)(?:[-*] |#++ *+)?(?:\*\*)?"
+MARKED_LINES = [re.compile(f"{LINE_START}(?:{marker})") for marker in MARKERS]
+MARKER_IN_LINE = re.compile(rf"(?i)(?<=[ :：;；。，])(?={'|'.join(MARKERS[:4])})")
+MERE_MENTION = re.compile(r"第.步\w|(?i:step) \d [a-z]")  # "Step 1 is hard."
+HALF_MARKER = re.compile(r"\n(?i:step|步骤|第)? ?\d{0,3}\Z")
 
 
 def parse_plan(text: str) -> list[str]:
@@ -51,41 +41,39 @@ def parse_plan(text: str) -> list[str]:
         >>> parse_plan("Plan:\\n1. Find the distance\\n2. Divide by the speed")
         ['Find the distance', 'Divide by the speed']
     """
-    text = visible_text(text)
-    values = list(candidates(text))
-    lines = split_lines(text)
+    text = visible_text(text).rstrip()
+    if text.count("\n") >= MAX_LINES:
+        raise ParseError(f"The plan is over {MAX_LINES:,} lines. Write a shorter one.")
+    values, markers = list(candidates(text)), outer_markers(text)
+    if len(markers) < 2:  # the steps may all be on one line
+        pieces = MARKER_IN_LINE.sub("\n", text, count=MAX_LINES).split("\n")
+        unfolded = outer_markers("\n".join(piece.rstrip(" ;；，") for piece in pieces))
+        markers = unfolded if numbers(unfolded)[:2] in map(list, ("12", "一二", "①②")) else markers
     # JSON within a written list, such as a tool's arguments, is part of a step.
-    if (items := outer_items(lines)) and not any(outranks(found, items) for found in values):
-        if text.count("```") % 2:
-            raise CutShortError("the code fence")
-        return steps_from_lines(lines, items)
+    if markers and not any(outranks(found, markers[-1]) for found in values):
+        return steps_from_list(markers)
     if not values:
         raise ParseError(f"The reply has no list of steps. {HOW}")
     return steps_from_json(choose(values))
 
 
-def outranks(found: Candidate, items: list[Item]) -> bool:
+def outranks(found: Candidate, last: re.Match[str]) -> bool:
     """Tell whether this JSON is the plan, and the written list only remarks on it."""
-    concludes = found.place == Place.AFTER_A_COLON and found.row > items[-1].row
-    return (concludes or found.place >= Place.ON_ITS_OWN_LINES) and holds_plan(found.value)
-
-
-def holds_plan(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(key.lower() in LIST_KEYS for key in value)
-    return isinstance(value, CutShortError) or (
-        isinstance(value, list) and any(isinstance(step, str | dict) for step in value)
-    )
+    place, start, value = found
+    concludes = place == Place.AFTER_A_COLON and "\n" in last.string[last.end() : start]
+    if place < Place.ON_ITS_OWN_LINES and not concludes:
+        return False
+    if isinstance(value, list):
+        return any(isinstance(step, str | dict) for step in value)
+    return isinstance(value, CutShortError) or bool(fields(value, LIST_KEYS))
 
 
 def steps_from_json(value: Any) -> list[str]:
-    if isinstance(value, dict):
-        named = [inner for key, inner in value.items() if key.lower() in LIST_KEYS]
-        lists = [inner for inner in named if isinstance(inner, list | dict)]
-        if len(lists) == 1:
-            return steps_from_json(lists[0])
-        if all(re.fullmatch(r"(?i:step|步骤)?[ _]?\d+", key) for key in value):
-            value = list(value.values())
+    lists = [inner for inner in fields(value, LIST_KEYS) if isinstance(inner, list | dict)]
+    if len(lists) == 1:
+        return steps_from_json(lists[0])
+    if isinstance(value, dict) and all(re.fullmatch(r"(?i:step|步骤)?[ _]?\d+", k) for k in value):
+        value = list(value.values())
     if not isinstance(value, list) or not value:
         raise ParseError(f"The JSON holds no list of steps. {HOW}")
     return [step_text(step) for step in value]
@@ -93,80 +81,59 @@ def steps_from_json(value: Any) -> list[str]:
 
 def step_text(step: Any) -> str:
     if isinstance(step, dict):
-        texts = {key.lower(): text for key, text in step.items() if isinstance(text, str)}
-        named = [texts[key] for key in STEP_KEYS if key in texts and not texts[key].isdigit()]
-        step = named[0] if named else texts.popitem()[1] if len(texts) == 1 else None
+        texts = [text for text in step.values() if isinstance(text, str)]
+        named = [text for text in fields(step, STEP_KEYS) if text in texts and not text.isdigit()]
+        step = named[0] if named else texts[0] if len(texts) == 1 else None
     if not isinstance(step, str) or not step.strip(" \n\t.…"):
         raise ParseError(f"A step is empty, or is not text. {HOW}")
     return step.strip()
 
 
-def split_lines(text: str) -> list[str]:
-    """Split the text into lines, giving each step its own if all were written on one."""
-    lines = text.rstrip().split("\n")
-    if len(lines) > MAX_LINES:
-        raise ParseError(f"The plan is over {MAX_LINES:,} lines. Write a shorter one.")
-    if len(outer_items(lines)) < 2:
-        pieces = MARKER_IN_LINE.sub("\n", text, count=MAX_LINES).split("\n")
-        numbers = [item.number for item in outer_items(pieces)]
-        if numbers[:2] in (["1", "2"], ["一", "二"], ["①", "②"]):
-            return [piece.rstrip(" ;；，") for piece in pieces]
-    return lines
+def outer_markers(text: str) -> list[re.Match[str]]:
+    """Return the markers of the outermost list: the least indented, in the outermost style."""
+    lists = defaultdict(list)
+    for style, pattern in enumerate(MARKED_LINES):
+        for marker in pattern.finditer(text):
+            lists[len(marker["indent"].expandtabs(4)) // 2, style].append(marker)
+    return lists[min(lists)] if lists else []
 
 
-def outer_items(lines: list[str]) -> list[Item]:
-    """Return the items of the outermost list."""
-    items = []
-    for row, line in enumerate(lines):
-        text = line.lstrip()
-        indent = len(line.expandtabs(4)) - len(text.expandtabs(4))
-        for style, pattern in enumerate(MARKED_LINES):
-            if marker := pattern.match(text):
-                rest = text[marker.end() :]
-                if marker[0].count("**") == 1:  # the bold began before the marker
-                    rest = rest.replace("**", "", 1)
-                number = marker[marker.lastindex] if marker.lastindex else ""
-                items.append(Item(row, (indent // 2, style), number, unwrap(rest)))
-                break
-    outermost = min((item.level for item in items), default=None)
-    return [item for item in items if item.level == outermost]
+def numbers(markers: list[re.Match[str]]) -> list[str]:
+    return ["".join(marker.groups("")).strip() for marker in markers]  # a bullet's is empty
 
 
-def steps_from_lines(lines: list[str], items: list[Item]) -> list[str]:
-    """Return a step for each outer item, with the lines below it, such as its sub-bullets."""
-    numbers = [item.number for item in items]
-    if len(items) == 1 and re.match(r"第.步\w|(?i:step) \d [a-z]", lines[items[0].row]):
+def steps_from_list(markers: list[re.Match[str]]) -> list[str]:
+    """Return a step for each marker, with the lines below it, such as its sub-bullets."""
+    text = markers[0].string
+    if len(markers) == 1 and MERE_MENTION.match(text, markers[0].end("indent")):
         raise ParseError(f"The reply talks about a step, but has no list of steps. {HOW}")
-    if 1 < len(set(numbers)) < len(numbers):  # Markdown lets every item be "1."
+    if 1 < len(set(numbers(markers))) < len(markers):  # Markdown lets every item be "1."
         raise ParseError(f"The reply numbers two steps alike, so it has several lists. {HOW}")
-    bodies = [lines[item.row + 1 : after.row] for item, after in pairwise(items)]
-    bodies.append(last_body(lines, items, bodies))
-    steps = [
-        "\n".join(line.strip() for line in [item.text, *body] if line.strip(" \t-"))
-        for item, body in zip(items, bodies, strict=True)
-    ]
-    if looks_cut(steps[-1]) or re.fullmatch(r"(?i:step|步骤|第)? ?\d{0,3}", lines[-1] or "?"):
+    items = [text[marker.end() : after.start()] for marker, after in pairwise(markers)]
+    items.append(last_item(markers[-1], earlier=items))
+    steps = []
+    for marker, item in zip(markers, items, strict=True):
+        is_bold = marker[0].count("**") == 1  # and the bold ends somewhere in the title
+        title, *below = item.replace("**", "", is_bold).split("\n")
+        lines = [line.strip() for line in [unwrap(title), *below] if line.strip(" \t-")]
+        steps.append("\n".join(lines))
+    # A cut shows only where no sentence can stop: not between two words.
+    opened, closed = (sum(map(steps[-1].count, marks)) for marks in ("([（【“", ")]）】”"))
+    is_open = opened > closed or text.count("```") % 2
+    if is_open or steps[-1][-1:] in ",，、:：" or HALF_MARKER.search(text):
         raise CutShortError("the last step")
     return [step_text(step) for step in steps]
 
 
-def last_body(lines: list[str], items: list[Item], earlier: list[list[str]]) -> list[str]:
-    """Return the lines that belong to the last step, without the closing remarks."""
-    last = items[-1]
-    below = "\n".join(lines[last.row + 1 :])
-    has_paragraph = [any(line[:1].isalpha() for line in body) for body in earlier]
-    if not last.text or (earlier and all(has_paragraph)):  # each step is a title and a paragraph
-        return below.strip("\n").partition("\n\n")[0].split("\n")
-    indent = lines[last.row].removesuffix(lines[last.row].lstrip())
+def last_item(marker: re.Match[str], earlier: list[str]) -> str:
+    """Return the text that belongs to the last step, without the closing remarks."""
+    title, _, below = marker.string[marker.end() :].partition("\n")
+    has_paragraph = [re.search(r"\n[^\W\d_]", item) for item in earlier]
+    if not title.strip(" *") or (earlier and all(has_paragraph)):  # each is a title and a paragraph
+        return title + "\n" + below.strip("\n").partition("\n\n")[0]
 
     def belongs(line: str) -> bool:  # a sub-item does; a source such as "[1] Atlas" does not
-        deeper = line.startswith((indent + " ", indent + "\t"))
-        return not line or deeper or bool(outer_items([line]) and not line.startswith("["))
+        deeper = line.startswith((marker["indent"] + " ", marker["indent"] + "\t"))
+        return not line or deeper or bool(outer_markers(line) and not line.startswith("["))
 
-    return list(takewhile(belongs, below.split("\n")))
-
-
-def looks_cut(step: str) -> bool:
-    """Tell whether a step stops where no sentence can. A cut between words cannot be seen."""
-    opened, closed = (sum(map(step.count, marks)) for marks in ("([（【“", ")]）】”"))
-    return not step or step.endswith(tuple(",，、:：")) or opened > closed
+    return "\n".join([title, *takewhile(belongs, below.split("\n"))])

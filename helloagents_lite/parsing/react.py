@@ -1,14 +1,15 @@
 """Read one step of a ReAct agent: the tool that it calls, or its final answer."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import ParseError
-from .call import ANSWER_KEYS, bracketed_input, json_call, labelled_input
-from .json_value import Place, candidates, whole_value
-from .literal import Reader
-from .reply import CutShortError, unwrap, visible_text
+from .json_value import Place, candidates, fields, whole_value
+from .literal import STRING, read_call, read_value
+from .reply import CutShortError, closing_bracket, unwrap, visible_text
 
 
 @dataclass(frozen=True)
@@ -32,48 +33,51 @@ class NoStepError(ParseError):
 
 HOW = "Write `Action: tool_name[input]` to use a tool, or `Action: Finish[answer]` to answer."
 
+# The names of the labels, and of the keys in a call that is written as JSON.
 ACTION = "action|行动|动作|行動|動作"
-INPUT = "(?:action|tool)[ _]?input|input|arguments|(?:行动|动作|工具)?(?:输入|参数)"
+TOOL = f"{ACTION}|tool|tool[ _]name|name|function|工具"
+INPUT = "action[ _]?input|tool[ _]?input|input|arguments|args|parameters|params"
+INPUT += "|行动输入|动作输入|工具输入|输入|行动参数|动作参数|工具参数|参数"
 FINAL = "final[ _]?answer|最终答案|最终回答|最终回复|最終答案|最后答案"
 ANSWER = "answer|finish|答案|回答"
-THOUGHT = "thought|思考|想法"
 OBSERVATION = "observation|观察结果|观察|觀察"
+TURN = f"{ACTION}|{FINAL}|{OBSERVATION}|thought|思考|想法"
 
 LINE_START = r"^[ \t\u3000>#*_`+•-]*+(?:\d{1,3}[.)、] ?[*_]*+)?"
 SENTENCE_END = r"(?:(?<=[。！？；])|(?<=[.!?] ))[ *]{0,4}"
 MID_SENTENCE = r"(?<=[ ，])\*{0,2}(?-i:(?![a-z]))"  # "Action:" may be a label; "action:" is prose
+# A server that stops at "Observation:" may send the start of that word first.
+HALF_STOP_WORD = r"\n\**+(?:Obs(?:e|er|erv|erva|ervat|ervati|ervatio|ervation)?|观察?)\s*+\Z"
 
 
-def label(names: str, after: str = LINE_START) -> re.Pattern[str]:
+def label(names: str, after: str = LINE_START) -> str:
     """Match a label however it is dressed: `Action:`, `**action 2**：`, `【行动】`, `## Action`."""
     name = rf"(?:{names})(?: ?\d{{1,3}})?"
     ending = r"[*_`]{0,3} ?[:：](?:[*_`]{1,2}(?=\s))?"
     heading = rf"|(?:(?<=# )|(?<=\*\*)){name}\**+ *+$" if after == LINE_START else ""
-    return re.compile(rf"{after}(?:{name}{ending}|【{name}】[:：]?{heading})", re.I | re.M)
+    return rf"{after}(?:{name}{ending}|【{name}】[:：]?{heading})"
 
 
-STEP_LABELS = [
-    label(f"{ACTION}|{FINAL}|{ANSWER}"),
-    label(f"{ACTION}|{FINAL}", after=SENTENCE_END),
-]
-DOUBTFUL_LABELS = [label(f"{ACTION}|{FINAL}", MID_SENTENCE), label(ANSWER, SENTENCE_END)]
-INPUT_LABEL = label(INPUT, after=r"[\s,，;；.。>#*_`-]*+(?:\d{1,3}[.)、] ?\**+)?")
-OBSERVATION_LABEL = label(OBSERVATION)
-NEXT_TURN = label(f"{ACTION}|{FINAL}|{THOUGHT}|{OBSERVATION}")
-NEXT_QUESTION = re.compile(r"^(?:Question:|问题[:：]).*+\s*+\Z", re.M)
+def any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
+
+
+SURE_LABEL = any_of(label(f"{ACTION}|{FINAL}|{ANSWER}"), label(f"{ACTION}|{FINAL}", SENTENCE_END))
+DOUBTFUL_LABEL = any_of(label(f"{ACTION}|{FINAL}", MID_SENTENCE), label(ANSWER, SENTENCE_END))
+INPUT_LABEL = any_of(label(INPUT, after=r"[\s,，;；.。>#*_`-]*+(?:\d{1,3}[.)、] ?\**+)?"))
+IMAGINED = any_of(label(OBSERVATION))
+QUESTION = r"(?:^(?:Question:|问题[:：]).*+\s*+)?(?!\A)"  # the model may invent the next one too
+AFTER_INPUT = any_of(QUESTION + label(TURN), label(OBSERVATION, MID_SENTENCE), HALF_STOP_WORD)
 # An answer may well hold "- Action: call Bob", so only a label with no bullet ends one.
-AFTER_ANSWER = label(f"{ACTION}|{FINAL}|{THOUGHT}|{OBSERVATION}", after=r"^\*{0,2}")
-IMAGINED_IN_LINE = label(OBSERVATION, MID_SENTENCE)
-# A server that stops at "Observation:" may send the start of that word first.
-HALF_STOP_WORD = re.compile(r"\n\**(?:Obs(?:e|er|erv|erva|ervat|ervati|ervatio|ervation)?|观察?)\Z")
+AFTER_ANSWER = any_of(QUESTION + label(TURN, after=r"^\*{0,2}"), HALF_STOP_WORD)
 
-DRESSING = re.compile(
-    r"(?:\s|```(?:[a-z]++(?= *+[\n{]))?|[*`>]|- |(?i:use|call) (?=[\w`])|[调使]用)*+"
-)
-TOOL_NAME = re.compile(r"""["'“\[]?((?i:final answer)|\w[\w.-]*+)["'”\]*`]*+[ \t]*+""")
-FINISH_NAME = re.compile(rf"{FINAL}|{ANSWER}|完成|结束", re.IGNORECASE)
-NO_TOOL = re.compile(r"(?:none|null|n/a|no action|无|无需\w*+|不需要\w*+)(?![\w\[-])", re.I)
-BARE_FINISH = re.compile(rf"{LINE_START}(?=(?:finish|{FINAL})[\[【(（])", re.I | re.M)
+DRESSING = any_of(r"(?:\s|```(?:[a-z]++(?= *+[\n{]))?|[*`>]|- |(?:use|call) (?=[\w`])|[调使]用)*+")
+TOOL_NAME = any_of(r"""["'“\[]?(final answer|\w[\w.-]*+)["'”\]*`]*+[ \t]*+""")
+ASIDE = any_of(r"(?<= )[(（].*", r"[\[(（] *+[\])）].*")  # as in "search (the web)" or "search()"
+FINISH = any_of(FINAL, ANSWER, "完成", "结束")
+BARE_FINISH = any_of(rf"{LINE_START}(?=(?:finish|{FINAL})[\[【(（])")
+NO_TOOL = any_of(r"[\s*`(（]*+(?:none|null|n/a|no action|无|无需\w*+|不需要\w*+)(?![\w\[-])")
+NO_STEP = any_of(NO_TOOL.pattern, rf"[\s*`]*+(?:{FINISH.pattern})[ *`]*+\n{label(TURN)}")
 
 
 def parse_react(text: str) -> Action | Finish:
@@ -87,113 +91,125 @@ def parse_react(text: str) -> Action | Finish:
     """
     text = visible_text(text)
     found = first_label(text)
-    if found and declines_to_act(text[found.end() :]):
+    if found and NO_STEP.match(text, found.end()):  # such as `Action: None`, before the answer
         text = text[found.end() :]
         found = first_label(text)
-    if call := json_step(text, before=found):
+    if call := unlabelled_json(text, before=found):
         return call
-    if not found:
-        if bare := BARE_FINISH.search(text):
-            return read_action(text[bare.end() :])
-        raise NoStepError(f"The reply has no action and no final answer. {HOW}")
-    body = after_label(found)
-    if re.search(ACTION, found[0], re.IGNORECASE):
-        return read_action(body)
-    return finish(unwrap(own_turn(body, AFTER_ANSWER)))
+    if found and not re.search(ACTION, found[0], re.IGNORECASE):
+        return finish(unwrap(body_of(found, until=AFTER_ANSWER)))
+    if found := found or BARE_FINISH.search(text):
+        return read_action(DRESSING.sub("", body_of(found), count=1))
+    raise NoStepError(f"The reply has no action and no final answer. {HOW}")
 
 
 def first_label(text: str) -> re.Match[str] | None:
     """Find the first step's label. One in mid-sentence counts only if its turn has no other."""
-    sure, doubtful = earliest(STEP_LABELS, text), earliest(DOUBTFUL_LABELS, text)
-    if sure and doubtful and OBSERVATION_LABEL.search(text, doubtful.end(), sure.start()):
+    sure, doubtful = SURE_LABEL.search(text), DOUBTFUL_LABEL.search(text)
+    if sure and doubtful and IMAGINED.search(text, doubtful.end(), sure.start()):
         return doubtful
     return sure or doubtful
 
 
-def earliest(patterns: list[re.Pattern[str]], text: str) -> re.Match[str] | None:
-    found = [match for pattern in patterns if (match := pattern.search(text))]
-    return min(found, key=re.Match.start, default=None)
-
-
-def declines_to_act(body: str) -> bool:
-    """Tell whether this is `Action: None` or a bare `Action: Finish`, before the real answer."""
-    line, _, below = body.strip().partition("\n")
-    line = line.strip(" *`(（")
-    return bool(NO_TOOL.match(line) or (FINISH_NAME.fullmatch(line) and NEXT_TURN.match(below)))
-
-
-def after_label(found: re.Match[str]) -> str:
+def body_of(found: re.Match[str], until: re.Pattern[str] | None = None) -> str:
     """Return the text after a label, without the end of a bold or fence that began before it."""
     body = found.string[found.end() :]
     if found[0].count("**") == 1:
         body = body.replace("**", "", 1)
     if found.string.count("```", 0, found.start()) % 2 and body.count("```") % 2:
         body = body.rpartition("```")[0]
-    return body
-
-
-def own_turn(body: str, next_turn: re.Pattern[str]) -> str:
-    """Cut `body` where the model starts to imagine the next turn."""
-    end = next_turn.search(body, 1)
-    if end and (question := NEXT_QUESTION.search(body, 0, end.start())):
-        end = question
-    return body[: end.start()] if end else HALF_STOP_WORD.sub("", body.rstrip())
+    return until.split(body, maxsplit=1)[0] if until else body
 
 
 def read_action(body: str) -> Action | Finish:
     """Read what follows `Action:`."""
-    body = DRESSING.sub("", body, count=1)
-    if re.match(r"\{|\[\s*+\{", body) and (call := json_call(Reader(body).value())):
-        return step(*call)
+    if re.match(r"\{|\[\s*+\{", body) and (call := json_step(read_value(body)[0])):
+        return call
     if name := TOOL_NAME.match(body):
         tool, rest = name[1], body[name.end() :]
+        if found := INPUT_LABEL.match(body, (ASIDE.match(body, name.end()) or name).end()):
+            return step(tool, labelled_input(found))
         if rest.startswith(tuple("[【［(（")):
-            given = bracketed_input(rest)
-            below = "\n" + rest.partition("\n")[2]
-            only_names_tool = not given or (name[0].endswith(" ") and rest[0] in "(（")
-            if not (only_names_tool and INPUT_LABEL.match(below)):
-                return step(tool, given)
-            rest = below  # the line was "search()" or "search (the web)"
-        if found := INPUT_LABEL.match(rest):
-            given = IMAGINED_IN_LINE.split(own_turn(after_label(found), NEXT_TURN))[0]
-            if not rest[found.end() :].strip():
-                raise CutShortError("the action's input")
-            return step(tool, labelled_input(given))
-        if rest.startswith((":", "：")) and FINISH_NAME.fullmatch(tool):
-            return finish(unwrap(own_turn(rest[1:], AFTER_ANSWER)))
+            return step(tool, bracketed_input(rest, is_answer=bool(FINISH.fullmatch(tool))))
+        if (found := re.match("[:：]", rest)) and FINISH.fullmatch(tool):
+            return finish(unwrap(body_of(found, until=AFTER_ANSWER)))
     raise ParseError(f"The action {body[:40].strip()!r} is not a tool's name with an input. {HOW}")
 
 
-def json_step(text: str, before: re.Match[str] | None) -> Action | Finish | None:
+def bracketed_input(text: str, is_answer: bool) -> str:
+    """Return what the bracket at the start of `text` encloses, with no argument lost or split."""
+    end = closing_bracket(text, 0)
+    try:
+        arguments, after = read_call(text, 0) if text[0] in "(（" else ({}, 0)
+    except CutShortError:
+        raise  # a ) inside an unfinished string must not pass for the end of the call
+    except ParseError:
+        arguments = {}  # such as (2 + 3)
+    if len(arguments) > 1 and 0 not in arguments:
+        return as_text(arguments)
+    only = next(iter(arguments.values())) if len(arguments) == 1 else None
+    if isinstance(only, str) and (is_answer or (0 in arguments and not re.search("[,，]", only))):
+        return only
+    if not (end := after - 1 if arguments else end):
+        raise CutShortError(f"the {text[0]} after the tool's name")
+    if text[0] not in "(（" and re.match(r"[^\[【［\n]*?[\]】］]", text[end + 1 :]):
+        raise ParseError("The action has a ] too many. Put an input that holds one in quotes.")
+    return text[1:end].strip()
+
+
+def labelled_input(found: re.Match[str]) -> str:
+    """Return the input that follows an `Action Input:` label, without any remarks below it."""
+    text = body_of(found, until=AFTER_INPUT).strip()
+    text = unwrap(fenced[0] if (fenced := re.match(r"(?s)```.*?\n```", text)) else text)
+    end = closing_bracket(text, 0) if text.startswith(("{", "[")) else 0
+    string = STRING.match(text)
+    if end is None or not body_of(found).strip() or (text.startswith(('"', "“")) and not string):
+        raise CutShortError("the action's input")
+    if string and not text[string.end() :].partition("\n")[0]:
+        return as_text(read_value(text)[0])
+    return text[: end + 1] if end and text.startswith("\n", end + 1) else text
+
+
+def unlabelled_json(text: str, before: re.Match[str] | None) -> Action | Finish | None:
     """Read a JSON call that needs no label, because it starts ahead of the first one."""
     ahead = text[: before.start()] if before else text
-    if "{" not in ahead:
-        return None
-    last_row = ahead.count("\n")
-    for found in candidates(text):
-        if found.row > last_row:
+    for place, start, value in candidates(text) if "{" in ahead else ():
+        if start >= len(ahead):
             break
-        if before and found.place < Place.ON_ITS_OWN_LINES:
-            continue  # only mentioned in the thought
-        if call := json_call(found.value):
-            return step(*call)
-        if not before and isinstance(found.value, CutShortError) and not BARE_FINISH.search(text):
-            raise found.value
+        if (not before or place >= Place.ON_ITS_OWN_LINES) and (call := json_step(value)):
+            return call
+        if not before and isinstance(value, CutShortError) and not BARE_FINISH.search(text):
+            raise value
     return None
+
+
+def json_step(value: Any) -> Action | Finish | None:
+    """Return the step that `value` is, if it is a call in one of the usual spellings."""
+    value = value[0] if isinstance(value, list) and value else value
+    name, answer = fields(value, TOOL), fields(value, f"{FINAL}|{ANSWER}")
+    tool, given = next(filter(None, name), None), fields(value, INPUT) + answer
+    if isinstance(tool, str) and given:
+        return step(tool.strip(), as_text(given[0]))
+    if tool:
+        return json_step(tool)
+    return finish(as_text(answer[0])) if answer else None
+
+
+def as_text(value: Any) -> str:
+    return (value or "") if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
 
 def step(tool: str, given: str) -> Action | Finish:
     if NO_TOOL.fullmatch(tool) or not tool:
         raise ParseError(f"The action names no tool. {HOW}")
-    if not FINISH_NAME.fullmatch(tool):
+    if not FINISH.fullmatch(tool):
         return Action(tool, given)
     with suppress(ParseError):  # the answer may come as answer="..." or {"answer": "..."}
-        fields = whole_value(re.sub(r"(?s)\Aanswer ?=(.*)", r"{answer:\1}", given))
-        if isinstance(fields, dict) and len(fields) == 1:
-            key, answer = fields.popitem()
-            if key in ANSWER_KEYS and isinstance(answer, str):
-                given = answer
-    return finish(given)
+        value = whole_value(re.sub(r"(?s)\Aanswer ?=(.*)", r"{answer:\1}", given))
+        answer = fields(value, FINISH.pattern)
+        if answer and len(value) == 1 and isinstance(answer[0], str):
+            return finish(answer[0])
+    return finish(given.removeprefix("answer="))
 
 
 def finish(answer: str) -> Finish:

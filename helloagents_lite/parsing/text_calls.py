@@ -8,11 +8,12 @@ from typing import Any
 from ..errors import ParseError
 from ..messages import ToolCall
 from .json_value import whole_value
-from .literal import Reader
+from .literal import read_call, read_value
+from .reply import visible_text
 
 HOW = 'Reply with only the call, as {"name": "the_tool", "arguments": {"key": "value"}}.'
 MARK = r"</?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>"
-BETWEEN_CALLS = re.compile(rf"(?:{MARK}|```(?:\w++(?=\s))?|<\|eo\w_id\|>|[\s,;`\[\]])*+")
+BETWEEN_CALLS = re.compile(rf"(?:{MARK}|```(?:\w++(?=\s))?|<\|eo\w_id\|>|[\s,;`\[\]])++")
 NAME = re.compile(r"([\w.-]++)(?:\[ARGS\]|(?=[({]))")  # Mistral's f[ARGS]{...}, or f(a=1)
 PARAMETER = re.compile(r"<parameter=([^<>]++)>\n?(.*?)\n?</parameter>\s*+", re.S)  # Qwen's
 FUNCTION = re.compile(rf"<function=([^<>]++)>\s*+((?:{PARAMETER.pattern})*+)</function>", re.S)
@@ -24,29 +25,36 @@ def parse_calls(text: str, offered: Collection[str]) -> list[ToolCall]:
 
     A call that must not run raises `ParseError`: it is cut, among prose, or not to an offered tool.
     """
+    if not offered:
+        return []
     calls: list[ToolCall] = []
     with suppress(ParseError):
-        calls = read_calls(text, offered)
-    if offered and not calls and tries_to_call(text, offered):
+        calls = read_calls(visible_text(text), offered)
+    if not calls and tries_to_call(text, offered):
         raise ParseError(f"The tool call is cut short, broken or among other text. {HOW}")
-    if offered and (unknown := [call.name for call in calls if call.name not in offered]):
+    if unknown := [call.name for call in calls if call.name not in offered]:
         raise ParseError(f"There is no tool {unknown[0][:40]!r}. Use one of: {', '.join(offered)}.")
-    return calls if offered else []
+    return calls
 
 
 def read_calls(text: str, offered: Collection[str]) -> list[ToolCall]:
-    calls, reader = [], Reader(text)
-    while reader.match(BETWEEN_CALLS) and reader.position < len(text):
-        if found := reader.match(FUNCTION):
-            calls.append(ToolCall("", found[1], dict(PARAMETER.findall(found[2]))))
-        elif (found := reader.match(NAME)) and found[1] in offered:
-            arguments = reader.members(")", "=") if reader.take("(") else reader.value()
-            calls.append(as_call({"name": found[1], "arguments": arguments}))
-        elif found:
-            return []
+    calls, end, open_lists = [], 0, 0
+    while end < len(text):
+        if found := BETWEEN_CALLS.match(text, end):
+            open_lists += found[0].count("[") - found[0].count("]")
+            end = found.end()
+            continue
+        if found := FUNCTION.match(text, end):
+            value = {"name": found[1], "arguments": dict(PARAMETER.findall(found[2]))}
+            end = found.end()
+        elif (found := NAME.match(text, end)) and found[1] in offered:
+            read = read_call if text.startswith("(", found.end()) else read_value
+            arguments, end = read(text, found.end())
+            value = {"name": found[1], "arguments": arguments}
         else:
-            calls.append(as_call(reader.value()))
-    return calls
+            value, end = read_value(text, end)
+        calls.append(as_call(value))
+    return [] if open_lists else calls
 
 
 def as_call(value: Any) -> ToolCall:
@@ -55,7 +63,7 @@ def as_call(value: Any) -> ToolCall:
     if isinstance(value, dict) and value.keys() <= CALL_KEYS and isinstance(value.get("name"), str):
         arguments = value.get("arguments", value.get("parameters"))
         arguments = whole_value(arguments or "{}") if isinstance(arguments, str) else arguments
-        if isinstance(arguments, dict):
+        if isinstance(arguments, dict) and 0 not in arguments:  # 0 is the place of an unnamed one
             return ToolCall("", value["name"], arguments)
     raise ParseError("This is data, not a call.")
 
@@ -65,6 +73,7 @@ def tries_to_call(text: str, offered: Collection[str]) -> bool:
     signs = [
         rf"(?<!`)(?:{MARK}|<function=)",  # in backticks, a mark is being talked about
         rf"""["']name["']: *["'](?:{name})["']\s*+(?:,\s*+["'](?:arg|param)|[^}}]{{0,20}}\Z)""",
+        r"""\A[\s\[]*+\{\s*+"name": *"[\w.-]++",\s*+"arguments": *\{[^}]*+\}?\Z""",
         rf"\A[\s`\[]*+(?:{name})\(\s*+\w*+(?:=|\Z)",
         rf"(?m:^|[:：])[ `\[]*+(?:{name})\((?:[^()]|\([^()]*+\))*+(?:\)[`\]]*+(?m:$)|\Z)",
     ]

@@ -39,7 +39,10 @@ def test_spellings_of_one_call_and_of_two(reply):
     assert parse_calls(reply, []) == []
 
 
-@pytest.mark.parametrize("reply", ["clock()", '{"name": "clock", "arguments": {}}'])
+@pytest.mark.parametrize(
+    "reply",
+    ["clock()", "<think>Or weather()?</think>clock()", '{"name": "clock", "arguments": {}}'],
+)
 def test_a_call_may_have_no_arguments(reply):
     assert parse_calls(reply, OFFERED) == [ToolCall("", "clock", {})]
 
@@ -71,6 +74,9 @@ def test_an_ordinary_answer_has_no_calls(reply):
         (QWEN.replace("weather", "rain"), "no tool 'rain'"),
         (CALL[:-1], "cut short"),
         (CALL[:20], "cut short"),
+        (f"[{CALL},", "cut short"),
+        ('[weather(city="Quito")', "cut short"),
+        (CALL.replace("weather", "rain")[:-4], "cut short"),
         (QWEN[:-5], "cut short"),
         ('weather(city="Qui', "cut short"),
         ('weather("Quito")', "broken"),

@@ -47,6 +47,7 @@ def test_spellings_of_an_object(reply):
         ("[“去“故宫”看看”]", ["去“故宫”看看"]),
         ("['it's', (1, 2)]", ["it's", [1, 2]]),
         (r'["\d+ \ud83d\ude00"]', ["\\d+ 😀"]),
+        (r'["\ud83d"]', ["\ufffd"]),
         ('{"tag": "<think>x</think>"}', {"tag": "<think>x</think>"}),
     ],
 )
@@ -62,6 +63,8 @@ def test_values(reply, value):
         ('{"a": {"b": 1}', "cut short"),
         ('```json\n{"a": [1, 2], "b":\n```', "broken"),
         ('{"a": oops, "b": {"c": 1}}', "broken"),
+        ('[1, "a",\n oops,\n [3, 4]\n]', "broken"),
+        ('["a"] or [[', "cut short"),
         ('{"a": 1 "b": 2}', "comma"),
         ('{"a": "say "hi" now"}', "comma"),
         ('{"a": NaN}', "broken"),

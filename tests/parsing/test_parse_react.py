@@ -38,9 +38,7 @@ from helloagents_lite.parsing import Action, Finish, parse_react
         "Action: search[tide] and then I will see [more].",
         "Action: search[tide], search[moon]",
         'Action: search("tide")',
-        "Action: search(query='tide')",
-        "Action: search(query=tide)",
-        "行动：search（query=“tide”）",
+        "行动：search（“tide”）",
         'Action: search\n\nAction Input: "tide"\nObservation:',
         "**Action:** search\n**Action Input:** `tide`",
         "Action: search, Action Input: tide Observation: 2 m",
@@ -80,6 +78,8 @@ def test_spellings_of_an_action(reply):
         "Action: Final Answer[2 m]",
         'Action: final_answer("2 m")',
         'Action: Finish[answer="2 m"]',
+        "Action: Finish(answer=2 m)",
+        'Action: Finish(text="2 m")',
         "行动：完成【2 m】",
         "Thought: Done.\nFinish[2 m]",
         'Action:\n```\n{"action": "Final Answer", "action_input": "2 m"}\n```',
@@ -101,7 +101,14 @@ def test_spellings_of_a_final_answer(reply):
         ('f[print("]")]', 'print("]")'),
         ("f[it's a 5\" nail] isn't it", "it's a 5\" nail"),
         ("f((1 + 2) * 3)", "(1 + 2) * 3"),
-        ('f(text="a)\nb")', "a)\nb"),
+        ('f("a)\nb")', "a)\nb"),
+        ('f(text="a)\nb")', 'text="a)\nb"'),
+        ("f(query=tide)", "query=tide"),
+        ("f（query=“tide”）", "query=“tide”"),
+        ('f("Washington, DC")', '"Washington, DC"'),
+        ('f("a)\nb", 2) and so on', '"a)\nb", 2'),
+        ('f("Quito", days=2)', '"Quito", days=2'),
+        ("f(#tide)", "#tide"),
         ('f(city="成都", days=2)', '{"city": "成都", "days": 2}'),
         ('{"name": "f", "arguments": {"days": 2}}', '{"days": 2}'),
         ('f\nAction Input: {"days": 2}\nNow I wait.', '{"days": 2}'),
@@ -152,7 +159,7 @@ def test_actions_round_trip_and_their_prefixes_are_refused():
     for _ in range(60):
         given = " ".join(rng.choices(words, k=rng.randint(1, 5)))
         quoted = json.dumps(given, ensure_ascii=False)
-        for call in (f"f[{given}]", f"f(q={quoted})", f'{{"tool": "f", "input": {quoted}}}'):
+        for call in (f"f[{given}]", f"f({quoted})", f'{{"tool": "f", "input": {quoted}}}'):
             reply = f"Thought: Go.\nAction: {call}"
             assert parse_react(reply) == Action("f", given)
             for end in range(len(reply)):
