@@ -7,10 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, overload
 
+from pydantic import PydanticUserError
+
 from ..errors import ToolError
 from ..messages import Json
-from .mcp_schema import RemoteParameters
-from .schema import Parameters, describe
+from .bound import Bound
+from .docstrings import read_docstring
+from .schema import FunctionParameters, Parameters
 
 Approve = Callable[[str, Json], bool]  # takes a risky tool's name and arguments
 GOOD_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -49,24 +52,39 @@ class Tool:
         description: str = "",
         risky: bool = False,
     ) -> None:
-        original = function.func if isinstance(function, functools.partial) else function
         functools.update_wrapper(self, function, updated=())
-        self.function, self.risky = function, risky
-        self.name = name or getattr(original, "__name__", "")
-        self.description = description or describe(original.__doc__)
+        self.function, self.bound = function, Bound(function)
+        layers = self.bound.layers
+        older = next((each for each in layers if isinstance(each, Tool)), None)
+        named = next((each for each in layers if hasattr(each, "__name__")), None)
+        written = [each.__doc__ for each in layers if each.__doc__ != functools.partial.__doc__]
+        purpose, meanings = read_docstring(written[0])
+        self.name: str = name or (older.name if older else getattr(named, "__name__", ""))
+        self.description: str = description or (older.description if older else purpose)
+        self.risky: bool = risky or bool(older and older.risky)
         if not GOOD_NAME.fullmatch(self.name):
             raise ToolError(
                 f"{self.name!r} cannot be a tool's name. Providers allow 1 to 64 English letters, "
                 "digits, _ and -. Give it one with tool(function, name=...)."
             )
-        # An MCP tool brings its own schema. It rides on the function, so it survives a rename.
-        remote: RemoteParameters | None = getattr(function, "remote_parameters", None)
-        self.parameters = remote or Parameters(function)
+        self.parameters = self._parameters(meanings)
         about = {"name": self.name, "description": self.description}
         self.schema: Json = {
             "type": "function",
             "function": about | {"parameters": self.parameters.schema},
         }
+
+    def _parameters(self, meanings: Json) -> Parameters:
+        inner, args, keywords = self.bound.layers[-1], self.bound.args, self.bound.keywords
+        if hasattr(inner, "mcp_schema"):  # An MCP tool brings its own.
+            return Parameters(inner.mcp_schema, args, keywords)
+        try:
+            return FunctionParameters(inner, args, keywords, meanings)
+        except (NameError, TypeError, ValueError, PydanticUserError) as error:
+            raise ToolError(
+                f"Cannot describe the parameters of {self.name}. Annotate them with types that "
+                f"JSON can carry, such as str, int, list[str] or a pydantic model. ({error!s:.200})"
+            ) from None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -78,7 +96,7 @@ class Tool:
         return Tool(self.function.__get__(instance), self.name, self.description, self.risky)
 
     def __repr__(self) -> str:
-        return f"<tool {self.name}{self.parameters.signature}>"
+        return f"<tool {self.name}({', '.join(self.parameters.schema['properties'])})>"
 
 
 def may_run(tool: Tool, arguments: Json, approve: Approve | None) -> bool:
@@ -100,9 +118,10 @@ def tool(
     The function stays callable, and gains `.name`, `.description` and `.schema`.
 
     Args:
-        function: A function, or an object with `name`, `description` and `run`.
+        function: A function, or an object with `name`, `description` and `run`. An argument
+            bound with `functools.partial` is kept from the model.
         name: By default, the function's own.
-        description: By default, its docstring. An `Args:` section describes the parameters.
+        description: By default, its docstring. Its list of parameters goes into the schema.
         risky: If true, an agent runs it only after its `approve` function says yes.
     """
     if function is None:
@@ -110,9 +129,8 @@ def tool(
     if isinstance(function, Tool) and not (name or description or risky):
         return function
     if isinstance(function, type) or not callable(work := getattr(function, "run", function)):
-        raise ToolError(
-            f"{function!r} is not a tool. Give a function, or an instance of a tool class."
-        )
+        given = getattr(function, "__name__", type(function).__name__)
+        raise ToolError(f"{given} is not a tool. Give a function, or an instance of a tool class.")
     if work is not function and not (name or getattr(function, "name", "")):
         raise ToolError(f"{type(function).__name__} needs a `name` to be a tool.")
     return Tool(

@@ -7,8 +7,6 @@ from ..errors import ToolError
 from ..textfile import decode, replace_file
 from .base import Tool, tool
 
-__all__ = ["file_tools", "replace_file"]
-
 PAGE = 10_000  # characters
 MAX_FILE_BYTES = 20_000_000
 MAX_LISTED = 500

@@ -1,13 +1,14 @@
 """Use the tools of an MCP server as ordinary tools, and offer yours to any MCP client."""
 
 import atexit
+import json
 import os
 import re
 import tempfile
 import zlib
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, wait
-from contextlib import AbstractContextManager, ExitStack, asynccontextmanager
+from contextlib import AbstractContextManager, ExitStack, asynccontextmanager, suppress
 from typing import Any, BinaryIO, cast
 
 import anyio
@@ -21,8 +22,9 @@ from ..errors import ToolError
 from ..keys import remember_secrets
 from ..messages import Json
 from .base import GOOD_NAME, Tool
+from .bound import without
 from .calling import wait_for
-from .mcp_schema import RemoteParameters
+from .json_schema import for_providers
 from .mcp_server import serve, serving
 from .results import as_text
 
@@ -161,15 +163,14 @@ class _Connection(AbstractContextManager[list[Tool]]):
             self.status = f"HTTP {response.status_code}" if response.is_error else ""
 
     def _as_tool(self, remote: types.Tool, name: str) -> Tool:
-        parameters = RemoteParameters(remote.input_schema)
+        names = list(for_providers(remote.input_schema)["properties"])
 
         def call(*values: Any, **arguments: Any) -> str:
-            names = list(parameters.schema["properties"])
             if len(values) > len(names):
-                raise ToolError(f"Too many arguments for {name}{parameters.signature}.")
+                raise ToolError(f"Too many arguments for {name}({', '.join(names)}).")
             return self._call(remote.name, dict(zip(names, values, strict=False)) | arguments)
 
-        vars(call)["remote_parameters"] = parameters
+        vars(call)["mcp_schema"] = remote.input_schema
         # A registry lets a function replace its older self. Another server's tool is not that.
         call.__qualname__ = f"mcp_{_digest(repr(self.server))}.{remote.name}"
         hints = remote.annotations or types.ToolAnnotations()
@@ -213,9 +214,7 @@ class _Connection(AbstractContextManager[list[Tool]]):
         words = " ".join(map(str, self.settings.values())).split()
         if isinstance(self.server, str):
             words += re.findall(r"=([^&]+)", self.server.partition("?")[2])
-        for word in sorted(words, key=len, reverse=True):
-            text = text.replace(word, "***") if len(word) >= 8 else text
-        return text
+        return without(words, text)
 
 
 def _cause(error: BaseException) -> str:
@@ -269,10 +268,19 @@ def _text_of(result: types.CallToolResult) -> str:
         if isinstance(item, types.TextContent | types.TextResourceContents):
             pieces.append(item.text)
         elif isinstance(item, types.ResourceLink):
-            pieces.append(f"[link to {item.name}: {item.uri}]")
+            pieces.append(f"[link to {item.name}: {item.uri}] {item.description or ''}".strip())
         else:
-            pieces.append(f"[{item.mime_type or 'binary'} data, not shown]")
-    has_text = any(isinstance(block, types.TextContent) for block in result.content)
-    if result.structured_content is not None and not has_text:
-        pieces.append(as_text(result.structured_content))
+            place = f" at {item.uri}" if isinstance(item, types.BlobResourceContents) else ""
+            pieces.append(f"[{item.mime_type or 'binary'} data{place}, not shown]")
+    if (data := result.structured_content) is not None and not _is_copy(data, pieces):
+        pieces.append(as_text(data))
     return "\n".join(pieces) or "(no output)"
+
+
+def _is_copy(data: Any, texts: list[str]) -> bool:
+    """Most servers send their data twice. The Python SDK sends a list's items one by one."""
+    values = list(texts)
+    with suppress(ValueError, RecursionError):
+        values = [json.loads(text) for text in texts]
+    copies = [*values, *texts, values, texts]
+    return bool(texts) and data in [*copies, *({"result": copy} for copy in copies)]

@@ -1,15 +1,12 @@
 """The tools that an agent has, by name."""
 
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..errors import ParseError, ToolError
+from ..errors import ToolError
 from ..messages import Json
-from ..parsing.json_value import whole_value
+from .arguments import split_arguments
 from .base import Tool
 from .base import tool as make_tool
 from .calling import call_here
@@ -55,8 +52,7 @@ class ToolRegistry:
     def execute_tool(self, name: str, text_or_dict: str | Json = "") -> str:
         """Check the arguments, run the tool, and return its result as text.
 
-        Text is read as a JSON object of arguments; or as the value of the one required
-        parameter; or, if there are several, as their values with commas between.
+        Text is read as a JSON object of arguments, or as the inside of a call: `Xi'an, day=2`.
 
         Raises:
             ToolError: There is no such tool, the arguments are wrong, or the tool failed.
@@ -76,39 +72,13 @@ class ToolRegistry:
     def prepare(self, name: str, arguments: Json) -> Callable[[], Any]:
         """Check the arguments, and return the call, ready to be run."""
         args, kwargs = self[name].parameters.bind(arguments)
-        return partial(self[name].function, *args, **kwargs)
+        return partial(self[name].bound.call, *args, **kwargs)
 
     def read_arguments(self, name: str, given: str | Json) -> Json:
         """Turn the text of an action such as `trains[Beijing, Xi'an]` into named arguments."""
         if isinstance(given, dict):
             return given
-        text, schema = str(given).strip(), self[name].parameters.schema
-        names, required = list(schema["properties"]), schema.get("required", [])
-        if text.startswith("{"):
-            with suppress(ParseError):
-                value = whole_value(text)
-                # A tool with one text parameter may be meant to get the JSON itself.
-                if isinstance(value, dict) and (len(required) != 1 or required[0] in value):
-                    return value
-        if not (names and text):
-            return {}
-        values = (
-            [text] if len(required) < 2 else re.split("[,，]", text, maxsplit=len(required) - 1)
-        )
-        arguments = {}
-        for position, value in zip(required or names, map(str.strip, values), strict=False):
-            named = re.fullmatch(rf"({'|'.join(map(re.escape, names))}) *= *(.*)", value, re.DOTALL)
-            key, value = named.groups() if named and len(values) > 1 else (position, value)
-            arguments[key] = _from_text(value, schema["properties"][key])
-        return arguments
-
-
-def _from_text(text: str, schema: Json) -> Any:
-    if schema.get("type") in ("array", "object") or "$ref" in schema:
-        with suppress(ValueError, RecursionError):
-            return json.loads(text)
-    quoted = re.fullmatch(r"""(["'])([^"'\n]*)\1""", text)
-    return quoted[2] if quoted else text
+        return split_arguments(str(given).strip(), self[name].parameters.schema)
 
 
 def _name_taken(name: str) -> ToolError:

@@ -1,78 +1,86 @@
-"""From a function's signature and docstring to the JSON Schema that a model reads."""
+"""What a tool takes: as a JSON Schema for the model, and as a check on what the model sends."""
 
 import inspect
-import re
-from collections.abc import Callable
-from typing import Annotated, Any
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Annotated, Any, get_args, get_type_hints
 
-from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic import ConfigDict, Field, ValidationError, create_model
 
 from ..errors import ToolError
 from ..messages import Json
-
-SECTION = re.compile(r"^(?:Args|Arguments|Parameters|Returns|Raises|参数|返回)[:：]$|^:param", re.M)
-
-
-def describe(docstring: str | None) -> str:
-    """The part of a docstring that says what the function is for."""
-    return " ".join(SECTION.split(inspect.cleandoc(docstring or ""))[0].split())
+from .arguments import fit
+from .json_schema import for_providers
 
 
 class Parameters:
-    """What a function takes: as a schema for the model, and as a check on what the model sends."""
+    """Parameters that a schema describes, as an MCP server's do, less those that are bound."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        try:
-            self.signature = inspect.signature(function, eval_str=True)
-            every = self.signature.parameters.values()
-            self.named = [p for p in every if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-            takes_more = any(p.kind == p.VAR_KEYWORD for p in every)
-            config = ConfigDict(
-                extra="allow" if takes_more else "forbid", coerce_numbers_to_str=True
-            )
-            docstring = inspect.getdoc(function) or ""
-            # The fields go by number, since pydantic keeps names such as "json" for itself.
-            fields = {f"p{n}": _field(p, docstring) for n, p in enumerate(self.named)}
-            self.model = create_model("Arguments", __config__=config, **fields)
-            self.schema: Json = self.model.model_json_schema(schema_generator=_LeanSchema)
-        except (NameError, ValueError, PydanticUserError) as error:
-            raise ToolError(
-                f"Cannot describe the parameters of {function!r}. Annotate them with types that "
-                f"JSON can carry, such as str, int, list[str] or a pydantic model. ({error!s:.200})"
-            ) from None
-        del self.schema["title"]
+    def __init__(self, schema: Json, args: Sequence[Any], keywords: Json) -> None:
+        self.schema = for_providers(schema)
+        self.bound = {*list(self.schema["properties"])[: len(args)], *keywords}
+        for name in self.bound:
+            self.schema["properties"].pop(name, None)
+        if required := self.schema.get("required"):
+            self.schema["required"] = [name for name in required if name not in self.bound]
 
     def bind(self, arguments: Json) -> tuple[list[Any], Json]:
         """Check and convert the arguments, and return them as `*args` and `**kwargs`."""
+        self.check_names(arguments)
+        return [], fit(arguments, self.schema, strict=True)
+
+    def check_names(self, arguments: Json) -> None:
+        if unknown := sorted(self.bound & arguments.keys()):
+            raise self.refusal(f"Unknown: {', '.join(unknown)}")
+        if missing := [name for name in self.schema.get("required", []) if name not in arguments]:
+            raise self.refusal(f"Missing: {', '.join(missing)}")
+
+    def refusal(self, problem: str) -> ToolError:
+        names = ", ".join(self.schema["properties"]) or "none"
+        return ToolError(f"Wrong arguments. {problem}. The parameters are: {names}.")
+
+
+class FunctionParameters(Parameters):
+    """A function's parameters, which pydantic describes and checks by their annotations."""
+
+    def __init__(
+        self, function: Callable[..., Any], args: Sequence[Any], keywords: Json, meanings: Json
+    ) -> None:
+        signature = inspect.signature(function)
+        bound = {*signature.bind_partial(*args, **keywords).arguments, *keywords}
+        every = signature.parameters.values()
+        starred = {p.name for p in every if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+        self.named = [p for p in every if p.name not in bound | starred]
+        takes_more = any(p.kind == p.VAR_KEYWORD for p in every)
+        config = ConfigDict(extra="allow" if takes_more else "forbid", coerce_numbers_to_str=True)
+        # The fields go by number, since pydantic keeps names such as "json" for itself.
+        fields = {f"p{n}": _field(p, function, meanings) for n, p in enumerate(self.named)}
+        self.model = create_model("Arguments", __config__=config, **fields)
+        super().__init__(self.model.model_json_schema(), (), dict.fromkeys(bound - starred))
+
+    def bind(self, arguments: Json) -> tuple[list[Any], Json]:
+        if self.bound & arguments.keys():  # **kwargs would let them in
+            self.check_names(arguments)
         try:
-            checked = self.model.model_validate(arguments)
+            checked = self.model.model_validate(fit(arguments, self.schema))
         except ValidationError as error:
-            problems = "; ".join(
-                f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()
-            )
-            names = ", ".join(p.name for p in self.named) or "none"
-            raise ToolError(f"Wrong arguments. {problems}. The parameters are: {names}.") from None
+            problems = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+            raise self.refusal("; ".join(problems)) from None
         values = {p.name: getattr(checked, f"p{n}") for n, p in enumerate(self.named)}
         positional = [values.pop(p.name) for p in self.named if p.kind == p.POSITIONAL_ONLY]
         return positional, values | (checked.model_extra or {})
 
 
-def _field(parameter: inspect.Parameter, docstring: str) -> Any:
-    has_default = parameter.default is not parameter.empty
-    kind = parameter.annotation
+def _field(parameter: inspect.Parameter, function: Any, meanings: Json) -> Any:
+    kind, default = parameter.annotation, parameter.default
     if kind is parameter.empty:
-        kind = type(parameter.default) if isinstance(parameter.default, str | bool) else Any
-    # "name: text" or ":param name: text", with any lines that are indented further.
-    entry = rf"^( *)(?::param )?{parameter.name}(?: \(.*?\))?[:：](.*(?:\n\1 +\S.*)*)"
-    if found := re.search(entry, docstring, re.M):
-        kind = Annotated[kind, Field(description=" ".join(found[2].split()))]
-    return Annotated[kind, Field(alias=parameter.name)], parameter.default if has_default else ...
-
-
-class _LeanSchema(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False  # A title only repeats the name, and is paid for on every call.
-
-    def tuple_schema(self, schema: Any) -> Any:
-        return {"items": {}, **super().tuple_schema(schema)}  # Providers want `items` on any array.
+        kind = type(default) if isinstance(default, str | bool) else Any
+    # An annotation may be text, which only the function's own module can explain.
+    home = inspect.unwrap(function if inspect.isroutine(function) else function.__call__)
+    hints = SimpleNamespace(__annotations__={"kind": kind})
+    kind = get_type_hints(hints, getattr(home, "__globals__", {}), include_extras=True)["kind"]
+    notes = [note for part in (kind, *get_args(kind)) for note in getattr(part, "__metadata__", ())]
+    if meaning := meanings.get(parameter.name) or " ".join(n for n in notes if isinstance(n, str)):
+        kind = Annotated[kind, Field(description=meaning)]
+    default = ... if default is parameter.empty else default
+    return Annotated[kind, Field(alias=parameter.name)], default

@@ -141,7 +141,7 @@ def test_arguments_take_the_types_of_the_schema(tools):
     def sent(given):
         return json.loads(tools.execute_tool("untidy", given))["arguments"]
 
-    assert sent("007, $top(=3, x") == {"title": "007", "$top(": 3, "unlisted": "x"}
+    assert sent("007, $top(=3, unlisted=x") == {"title": "007", "$top(": 3, "unlisted": "x"}
     given = {"title": 1984, "$top(": None, "unlisted": "1", "tags": '["a"]', "exact": "True"}
     assert sent(given) == given | {"title": "1984", "tags": ["a"], "exact": True}
     with pytest.raises(ToolError, match="Missing: b. The parameters are: a, b"):
@@ -165,10 +165,25 @@ def test_results_that_are_not_text_are_named(tools):
         "[audio/wav data, not shown]",
         "[link to map: guide://map]",
         "Pandas.",
-        "[binary data, not shown]",
+        "[binary data at guide://b, not shown]",
     ]
     assert tools["reply"](result={"content": [], "structuredContent": {"n": 1}}) == '{"n": 1}'
     assert tools["reply"](result={"content": []}) == "(no output)"
+
+
+@pytest.mark.parametrize(
+    ("texts", "data", "added"),
+    [
+        (["One train."], {"trains": ["G1"]}, ['{"trains": ["G1"]}']),
+        (['{"n":1}'], {"n": 1}, []),
+        (["Sunny."], {"result": "Sunny."}, []),
+        (["1", "2"], {"result": [1, 2]}, []),
+    ],
+)
+def test_structured_content_is_added_unless_the_text_is_its_copy(tools, texts, data, added):
+    content = [{"type": "text", "text": text} for text in texts]
+    said = tools["reply"](result={"content": content, "structuredContent": data})
+    assert said.splitlines() == texts + added
 
 
 @pytest.mark.parametrize(

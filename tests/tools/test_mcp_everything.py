@@ -58,7 +58,7 @@ def test_its_tools_are_ordinary_tools(server):
         assert "[image/png data, not shown]" in run("get-tiny-image")
         assert run("get-resource-links", {"count": 2}).count("[link to ") == 2
         assert "temperature" in json.loads(run("get-structured-content", "Chicago"))
-        with pytest.raises(ToolError, match="(?i)invalid"):
+        with pytest.raises(ToolError, match="is no number"):
             run("get-sum", "two, three")
 
 

@@ -101,7 +101,7 @@ def test_classes_methods_and_the_three_argument_form():
         ("book", 'nights=2, city="Beijing"', "Beijing/2/single"),
         ("book", "{'city': 'Beijing', 'nights': 2, 'room': 'double'}", "Beijing/2/double"),
         ("echo", "a, 3", "a, 3"),
-        ("echo", "text=007", "text=007"),
+        ("echo", "text=007", "007"),
         ("echo", '{"text": "a", "times": 2}', "aa"),
         ("echo", '{"other": 1}', '{"other": 1}'),
         ("echo", '{"text": "a"} and more', '{"text": "a"} and more'),
