@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import anyio
@@ -16,6 +17,7 @@ from mcp import stdio_server, types
 from mcp.server import Server
 
 from ..errors import ToolError
+from ..keys import hide_keys
 from ..messages import Json
 from .base import Approve, Tool, may_run
 from .calling import Job
@@ -121,13 +123,12 @@ def _server(
 
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            text = await anyio.to_thread.run_sync(
-                run, registry[call.name], call.arguments or {}, abandon_on_cancel=True
-            )
+            work = partial(run, registry[call.name], call.arguments or {})
+            text, failed = await anyio.to_thread.run_sync(work, abandon_on_cancel=True), False
         except ToolError as error:
-            problem = types.TextContent(text=as_text(str(error)))
-            return types.CallToolResult(content=[problem], is_error=True)
-        return types.CallToolResult(content=[types.TextContent(text=text)])
+            text, failed = as_text(str(error)), True
+        content = types.TextContent(text=hide_keys(text))
+        return types.CallToolResult(content=[content], is_error=failed)
 
     return Server(name, on_list_tools=list_tools, on_call_tool=call_tool)
 

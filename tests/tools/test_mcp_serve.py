@@ -74,6 +74,12 @@ def test_both_generations_of_client_get_schemas_results_and_errors(mode):
     ]
 
 
+def test_a_known_key_does_not_reach_a_client(monkeypatch):
+    monkeypatch.setenv("RAIL_API_KEY", key := "rail-0123456789abcdef")
+    with serving([tool(lambda: f"key={key}", name="settings")]) as url:
+        assert official(url, ("settings", {}))[1] == [(False, "key=[key]")]
+
+
 def test_a_tool_that_hangs_is_reported():
     release = threading.Event()
     with serving([tool(lambda: release.wait(), name="hang")], tool_timeout=0.1) as url:
