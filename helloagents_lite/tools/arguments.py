@@ -23,7 +23,7 @@ def split_arguments(text: str, schema: Json) -> Json:
     """Read `{"a": 1}`, `1, "x, y"` or `a=1`. A tool's only required text may hold any commas."""
     properties, required = schema["properties"], schema.get("required", [])
     if isinstance(whole := _literal(text), dict) and (
-        len(required) != 1 or required[0] in whole or whole.keys() <= properties.keys()
+        len(required) != 1 or not whole or whole.keys() & properties.keys()
     ):
         return whole
     if not (properties and text):

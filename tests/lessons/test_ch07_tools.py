@@ -40,6 +40,7 @@ def read(lesson, content):
     [
         "\ufeffcity,yuan\r\n成都,055\r\nXi'an,7",
         "My trip, in May\n\n City \tYUAN\n成都\t055\n\nXi'an\t7\n",
+        "city,yuan\n成都,055\nXi'an,7".encode("gbk"),
         "My trip;;;\n;City;Yuan;\n;成都;055;\n;Xi'an;7;\n;;;\n",
         '"city", "yuan"\n"成都", "055"\n"Xi\'an", "7"\n',
     ],
@@ -56,7 +57,7 @@ def test_decimal_commas_are_not_taken_for_separators(lesson):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("城市,元\n成都,55\n".encode("gbk"), "UTF-8"),
+        (b"PK\x03\x04\x14\0\0\0\x08\0\0", "is not text"),
         ("", "two or more columns"),
         ('city,yuan\n"Chengdu,55\n', "quote"),
         ("Chengdu,55\nBeijing,20\n", "Line 1 must be the header"),
