@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 Json = dict[str, Any]
+"""A JSON object, such as a message in the form in which it is sent."""
 Data = TypeVar("Data")
 INSTRUCTING = ("system", "developer")
 ROLES = (*INSTRUCTING, "user", "assistant", "tool")
