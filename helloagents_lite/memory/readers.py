@@ -57,6 +57,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_document(path: Path, data: bytes) -> str:
+    """Return the text in a file's bytes, read by its suffix, or raise `DocumentError`."""
     file, parts, length = io.BytesIO(data), [], 0
     file.name = str(path)
     try:
