@@ -117,12 +117,14 @@ def test_a_folder_of_the_teachers_own(students_of):
     [
         ["lab_1_2024_ann", "lab_1_2024_bo", "lab_2_2024_cy"],
         ["lab_1_20240001_ann", "lab_1_20240002_bo"],
+        ["hw_1_1001_ann", "hw_1_1002_bo", "hw_2_1001_ann", "hw_2_1002_bo"],
+        ["ann_2024_12_work", "bo_2024_12_work"],
         ["hw_2024_01_work", "hw_2024_02_work"],
     ],
 )
 def test_names_that_only_look_like_canvas_stay_apart(names):
     students = students_in(zipped({f"{name}.ipynb": BOOK for name in names}))
-    assert [student.name for student in students] == names
+    assert [student.place for student in students] == [f"{name}.ipynb" for name in names]
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8"])

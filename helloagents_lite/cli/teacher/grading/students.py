@@ -33,7 +33,7 @@ class Student:
 def find_students(files: list[File]) -> list[Student]:
     """Give every file to exactly one student."""
     patterns = [MOODLE, CANVAS] if _is_from_canvas(files) else [MOODLE]
-    named: dict[tuple[Parts, str], Student] = {}
+    named: dict[tuple[Parts, str, str], Student] = {}
     others = []
     for file in files:
         if not (found := _named_part(file, patterns)):
@@ -41,7 +41,7 @@ def find_students(files: list[File]) -> list[Student]:
             continue
         depth, match = found
         student = named.setdefault(
-            (file.parts[:depth], match["id"] or match["name"]),
+            (file.parts[:depth], match["name"], match["id"]),
             Student("/".join(file.parts[: depth + 1]), match["name"] or "", match["id"] or ""),
         )
         student.late |= bool(match.groupdict().get("late"))
@@ -49,7 +49,7 @@ def find_students(files: list[File]) -> list[Student]:
     for student in named.values():
         _set_aside_earlier_uploads(student)
     # A folder that only leads to an export is nobody's.
-    wrappers = {above[:end] for above, _ in named for end in range(len(above) + 1)}
+    wrappers = {above[:end] for above, _, _ in named for end in range(len(above) + 1)}
     others = [file for file in others if not (file.is_folder and file.parts in wrappers)]
     students = [*named.values(), *_by_folder(others, 0, wrappers)]
     return sorted(students, key=lambda student: student.place)
@@ -67,14 +67,17 @@ def _named_part(file: File, patterns: list[re.Pattern[str]]) -> tuple[int, re.Ma
 def _is_from_canvas(files: list[File]) -> bool:
     """A class that names its own files lab_1_2024_ann and lab_1_2024_bo is not one student."""
     found = [found[1] for file in files if (found := _named_part(file, [MOODLE, CANVAS]))]
-    matches = {match[0]: match for match in found if match.re is CANVAS}.values()
-    uploads = [match for match in matches if match["upload"]]
-    if len({(match["id"], match["upload"]) for match in uploads}) < len(
-        {(match["id"], match["upload"], match["file"].partition(".")[0]) for match in uploads}
-    ):
-        return False
-    works = {REPEAT.sub("", m["file"]) for m in uploads if re.search(r"\.(ipynb|zip)", m["file"])}
-    return len({match["id"] for match in matches}) > 1 or len(works) < 2
+    matches = [match for match in found if match.re is CANVAS]
+    uploads: dict[object, set[str]] = defaultdict(set)
+    works: dict[object, set[str]] = defaultdict(set)
+    for match in matches:
+        if re.search(r"\.(ipynb|zip)", match["file"] or ""):
+            work = REPEAT.sub("", match["file"]).partition(".")[0]
+            uploads[match["name"], match["id"], match["upload"]].add(work)
+            works[match["id"]].add(work)
+    # In Canvas an upload is one file, and not everybody has the same name.
+    one_name = len({match["name"] or match["id"] for match in matches}) == 1
+    return all(len(names) == 1 for names in (works if one_name else uploads).values())
 
 
 def _set_aside_earlier_uploads(student: Student) -> None:
