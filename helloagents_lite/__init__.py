@@ -1,15 +1,12 @@
 """The small package that the course builds, one chapter at a time."""
 
-from .agents import (
-    Agent,
-    BaseAgent,
-    PlanAndSolveAgent,
-    ReActAgent,
-    ReflectionAgent,
-    Result,
-    SimpleAgent,
-    Step,
-)
+from .agents.base import BaseAgent
+from .agents.limits import Stop
+from .agents.plan_and_solve import PlanAndSolveAgent
+from .agents.react import ReActAgent
+from .agents.reflection import ReflectionAgent
+from .agents.result import Result, Step
+from .agents.tool_calling import Agent, SimpleAgent
 from .config import Config
 from .context import ContextManager
 from .errors import ConfigError, HelloAgentsError, LLMError, ParseError, ToolError
@@ -36,6 +33,7 @@ __all__ = [
     "Result",
     "SimpleAgent",
     "Step",
+    "Stop",
     "ToolError",
     "ToolRegistry",
     "tool",

@@ -113,6 +113,12 @@ def says(role: str, text: str) -> Json:
     return {"role": role, "content": text}
 
 
+def answered(reply: Message, text: str) -> list[Json]:
+    """A reply that was only words, and our words back."""
+    said = says("assistant", reply.content.strip() or "(empty)") | reply.extra
+    return [said, says("user", text)]
+
+
 def to_wire(prompt: Prompt) -> list[Json]:
     """Turn a plain string, or any mix of `Message`s and dicts, into a list of dicts."""
     if isinstance(prompt, str):

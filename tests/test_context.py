@@ -283,7 +283,7 @@ def test_an_agent_remembers_across_runs_within_the_budget(serve, kind):
         result = agent.run(f"F{number}x 明天去成都。" + "Tell me more. " * 6, context="It is May.")
         spent += result.token_usage["total"]
     assert "OK F0x" in result and spent == mock.llm.usage["total"]
-    assert len(facts(agent.messages)) == 20 and len(agent.messages) < 20
+    assert len(facts(agent.messages)) == 20 and len(agent.messages) == 40
     assert "It is May." not in str(agent.messages)
     assert max(count_tokens(request.body["messages"]) for request in mock.requests) <= 600
     summaries = [request.user for request in mock.requests if is_summary(request)]
@@ -316,7 +316,7 @@ def test_a_run_loses_no_work_while_summaries_fail(serve):
     assert len(agent.messages) == 42
     manager.llm = serve(keeps_facts).llm
     agent.run("Again.")
-    assert len(facts(mock.requests[-1].text)) == 20 and len(agent.messages) < 10
+    assert len(facts(mock.requests[-1].text)) == 20 and len(agent.messages) == 44
 
 
 @pytest.mark.parametrize("kind", AGENTS)
@@ -356,12 +356,14 @@ def test_a_saved_summary_is_carried_forward_and_reset_forgets_it(serve):
     agent.load("old.json")
     for number in range(4, 12):
         agent.run(f"F{number}x " + "word " * 30)
-    assert str(agent.messages).count(HEADING.strip()) == 1
+    assert mock.requests[-1].text.count(HEADING.strip()) == 1 and len(agent.messages) == 19
     agent.save("new.json")
     agent.reset()
     assert agent.run("Anything?") == other.run("Anything?") == "OK "
     other.load("new.json")
+    before = len(mock.requests)
     other.run("And now?")
+    assert len(mock.requests) - before <= 2  # The backlog is not summarised again.
     assert facts(mock.requests[-1].text) == {f"F{number}x" for number in range(1, 12)}
 
 
@@ -396,4 +398,50 @@ def test_catching_up_stops_at_the_token_budget_and_loses_nothing(serve):
     agent = Agent(mock.llm, messages=given, token_budget=500, context_manager=manager)
     assert agent.run("Go").stop_reason == "budget"
     assert len(mock.requests) == 1 and facts(agent.messages) == facts(old)
-    assert len(agent.messages) < 30 and given == old
+    assert agent.messages[:30] == given == old
+
+
+def counts(provider, cost):
+    """Make the stand-in report `cost(messages)` prompt tokens, and return the list of them."""
+    reported = []
+
+    class Responses:
+        def __iter__(self):
+            reported.append(round(cost(provider.bodies[-1]["messages"])))
+            usage = {"prompt_tokens": reported[-1], "completion_tokens": 2}
+            choice = {
+                "message": {"role": "assistant", "content": "好的。"},
+                "finish_reason": "stop",
+            }
+            yield json.dumps({"choices": [choice], "usage": usage}).encode()
+
+    provider.responds(Responses())
+    return reported
+
+
+@pytest.mark.parametrize("where", ["agent", "own loop"])
+@pytest.mark.parametrize(("rate", "fixed"), [(1.08, 0), (1.5, 0), (1, 400), (1.2, 150), (0.5, 0)])
+def test_the_estimate_is_corrected_by_the_servers_count(provider, where, rate, fixed):
+    llm, estimate = provider.llm(), ContextManager(provider.llm()).count_tokens
+    reported = counts(provider, lambda messages: fixed + rate * estimate(messages))
+    manager = ContextManager(llm, max_tokens=1000)
+    agent = Agent(llm, context_manager=manager)
+    for number in range(60):
+        text = f"第{number}天，我们早上吃了豆浆油条，然后坐地铁去了博物馆。"
+        if where == "agent":
+            agent.run(text)
+        else:
+            manager.add_message("user", text)
+            manager.add_message(llm.chat(manager.get_context()))
+    assert min(rate, 1) * 850 < max(reported) <= 1000  # It holds, and is not wasted.
+
+
+def test_an_image_counts_and_is_never_dropped_from_its_task(serve):
+    mock = serve(answers)
+    Path("a.png").write_bytes(b"\x89PNG" + bytes(50_000))
+    agent = Agent(mock.llm, context_manager=ContextManager(mock.llm, 1500))
+    agent.run("What is this?", context="资料" * 5000, images=["a.png"])
+    text, image = mock.requests[-1].body["messages"][-1]["content"]
+    assert text["text"].endswith("What is this?") and image["type"] == "image_url"
+    with pytest.raises(LLMError, match="images do not fit"):
+        agent.run("And these?", images=["a.png"] * 2)

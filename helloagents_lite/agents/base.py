@@ -1,27 +1,34 @@
-"""What every agent has: a model, tools, limits and a conversation."""
+"""The base of every agent: it starts a run, calls `solve`, and keeps the conversation."""
 
-import copy
-import json
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from copy import copy
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import BaseModel, TypeAdapter
 
 from ..context import ContextManager
-from ..errors import HelloAgentsError, ToolError
+from ..context.conversation import Conversation, Pause
+from ..errors import HelloAgentsError, ParseError, ToolError
+from ..images import image_part
 from ..llm import HelloAgentsLLM
-from ..messages import Json, Message, to_wire
-from ..textfile import replace_file
+from ..llm.typed import TRY_AGAIN, read_typed, typed_request
+from ..messages import Json, Message, answered, says, to_wire
+from ..threads import Relay
 from ..tools.base import Approve, Tool
 from ..tools.registry import ToolRegistry
+from ..tracing import span
+from .limits import Stop
+from .moves import Moves, log
 from .result import Result, Step
-from .run import Events, Run, Stop
+from .run import Run, current
 
-FORMAT = 1
+Output = type[BaseModel] | None
 
 
-class BaseAgent(ABC):
-    """The base of every agent. A subclass writes `run`. One agent does one run at a time.
+class BaseAgent(Moves):
+    """The base of every agent. A subclass writes `solve`. A second run waits for the first.
 
     Args:
         llm: The model.
@@ -33,11 +40,9 @@ class BaseAgent(ABC):
         token_budget: A run makes no further call once it and its sub-agents have spent this many.
         on_step: Called with each `Step` as it happens.
         approve: Called with a risky tool's name and arguments. The tool runs only on `True`.
+            With `"later"`, the run stops there, and `resume` goes on.
         messages: A conversation to go on from, such as another agent's `messages`.
         context_manager: Keeps each request within a budget, by summarising old messages.
-
-    Attributes:
-        tools: The agent's `ToolRegistry`.
     """
 
     def __init__(
@@ -50,59 +55,104 @@ class BaseAgent(ABC):
         tool_timeout: float | None = 30,
         token_budget: int | None = None,
         on_step: Callable[[Step], object] | None = None,
-        approve: Approve | None = None,
+        approve: Approve | Literal["later"] | None = None,
         messages: Iterable[Message | Json] = (),
         context_manager: ContextManager | None = None,
     ) -> None:
+        has_solve = type(self).solve is not BaseAgent.solve
+        if not has_solve and (type(self).run is BaseAgent.run or approve == "later"):
+            raise TypeError("Write `solve` in a subclass. Without it an agent cannot run or pause.")
         if isinstance(llm, str):
             raise TypeError("An agent's first argument is a HelloAgentsLLM, not a name.")
         if max_steps < 1 or (tool_timeout is not None and tool_timeout <= 0):
             raise ValueError("max_steps and tool_timeout must be above zero.")
+        if not (approve in (None, "later") or callable(approve)):
+            raise TypeError('`approve` is a function of a name and arguments, or "later".')
         if not isinstance(context_manager, ContextManager | None):
             raise TypeError("Give context_manager=ContextManager(llm, max_tokens=...).")
         self.llm, self.system_prompt = llm, system_prompt or ""
-        self.tools: ToolRegistry = (
-            tools if isinstance(tools, ToolRegistry) else ToolRegistry(tools or ())
-        )
+        self.tools = tools if isinstance(tools, ToolRegistry) else ToolRegistry(tools or ())
         self.max_steps, self.tool_timeout, self.token_budget = max_steps, tool_timeout, token_budget
         self.on_step, self.approve = on_step, approve
         self.messages, self.context_manager = messages, context_manager
+        self._output: Output = None  # the latest run's, which a saved file cannot hold
 
-    @abstractmethod
-    def run(self, task: str, context: str | None = None) -> str:
-        """Work on the task and return the answer. `context` is text for this run only."""
+    def solve(self, task: str) -> str:
+        """Use `ask` and `act` until there is an answer, and return its text."""
+        raise NotImplementedError(f"{type(self).__name__} has no `solve`.")
+
+    def run(
+        self,
+        task: str,
+        context: str | None = None,
+        *,
+        output: Output = None,
+        images: Iterable[str | Path] = (),
+    ) -> Result:
+        """Work on the task and return the answer. An unreachable model raises `LLMError`.
+
+        Args:
+            task: What to do.
+            context: Text for this run only, which is not kept in the conversation.
+            output: A pydantic model. The result's `value` is then the answer as such an object.
+            images: Image files to send with the task.
+        """
+        if not isinstance(task, str) or not task.strip():
+            raise ValueError("The task must be some text.")
+        pictures = list(map(image_part, [images] if isinstance(images, str | Path) else images))
+        request = typed_request(output) if output else ""
+        return self._carry_out(Run(task, context or "", pictures, request), output)
+
+    def resume(self, approved: bool, *, output: Output = None) -> Result:
+        """Go on from a stop for approval. After `load`, give the run's `output` again."""
+        if not isinstance(approved, bool):
+            raise TypeError("Give True to run the pending calls, or False to refuse them.")
+        if not (pause := self._conversation.pause) or self.approve != "later":
+            raise HelloAgentsError('No call waits for approval, or `approve` is not "later".')
+        run = TypeAdapter(Run).validate_python(pause.run)
+        if run.output and not (output := output or self._output):
+            raise HelloAgentsError("The run was given output=. Give it to `resume` too.")
+        return self._carry_out(run, output, pause, approved)
+
+    def stream(self, *args: Any, **options: Any) -> Iterator[str | Step | Result]:
+        """Like `run`, but yield pieces of text and `Step`s as they happen, and the `Result` last.
+
+        A `Result` is a `str` too, so test for it first.
+        """
+        return Relay(self, partial(BaseAgent.run, self, *args, **options)).read()
+
+    def astream(self, *args: Any, **options: Any) -> AsyncIterator[str | Step | Result]:
+        """Like `stream`, for `async for`."""
+        return Relay(self, partial(BaseAgent.run, self, *args, **options)).aread()
+
+    async def arun(self, *args: Any, **options: Any) -> Result:
+        """Like `run`, but your event loop stays free. `async` tools and `approve` run on it."""
+        return await Relay(self, partial(self.run, *args, **options)).aresult()
+
+    async def aresume(self, approved: bool, *, output: Output = None) -> Result:
+        """Like `resume`, but your event loop stays free."""
+        return await Relay(self, partial(self.resume, approved, output=output)).aresult()
 
     @property
     def messages(self) -> list[Json]:
         """The conversation so far, as plain dicts, without the system prompt. It can be set."""
-        return self._messages
+        return self._conversation.messages
 
     @messages.setter
     def messages(self, messages: Iterable[Message | Json]) -> None:
-        self._messages = to_wire(messages)
+        self._conversation = Conversation(to_wire(messages))
 
     def reset(self) -> None:
         """Forget the conversation."""
         self.messages = []
 
     def save(self, path: str | Path) -> None:
-        """Write the conversation to a JSON file."""
-        saved = {"format": FORMAT, "messages": to_wire(self.messages)}
-        replace_file(Path(path), json.dumps(saved, ensure_ascii=False, indent=1))
+        """Write the conversation, and any run that waits for approval, to a JSON file."""
+        self._conversation.save(Path(path))
 
     def load(self, path: str | Path) -> None:
-        """Go on from the conversation that `save` wrote. On an error, nothing changes."""
-        try:
-            saved = json.loads(Path(path).read_text(encoding="utf-8-sig"))
-            if saved["format"] > FORMAT:
-                raise HelloAgentsError(f"{path} has a newer format. Update the package to read it.")
-            for message in saved["messages"]:
-                Message.from_dict(message)  # only to check it
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            raise HelloAgentsError(
-                f"{path} is not a saved conversation ({error!r:.100})."
-            ) from None
-        self.messages = saved["messages"]
+        """Go on from what `save` wrote. On an error, nothing changes."""
+        self._conversation = Conversation.load(Path(path))
 
     def register_tool(self, *args: Any, **kwargs: Any) -> None:
         """Add a tool: `register_tool(tool)`, or `register_tool(name, func, description)`."""
@@ -113,6 +163,8 @@ class BaseAgent(ABC):
 
         The agent's own limits apply to it, in place of its caller's `tool_timeout`.
         """
+        if self.approve == "later":
+            raise TypeError('Inside a tool nobody could resume it, so it cannot approve "later".')
 
         def delegate(task: str) -> str:
             """Hand a task to a helper.
@@ -120,74 +172,52 @@ class BaseAgent(ABC):
             Args:
                 task: The whole task. The helper sees nothing else of this conversation.
             """
-            helper = copy.copy(self)
+            helper = copy(self)
             helper.reset()
             answer = helper.run(task)
             if getattr(answer, "stop_reason", "answer") != "answer":
                 raise ToolError(answer)
             return str(answer)
 
-        about = (
-            self.system_prompt and f"Hand a task to a helper who is told: {self.system_prompt:.300}"
-        )
-        tool = Tool(delegate, name, description or about)
+        told = f"Hand a task to a helper who is told: {self.system_prompt:.300}"
+        tool = Tool(delegate, name, description or (self.system_prompt and told))
         tool.has_own_limits = True
         return tool
 
-
-class LoopAgent(BaseAgent):
-    """Gives `run` and `stream` to an agent that writes its idea once, as `_loop`."""
-
-    _streams_text = True  # False where a reply is the agent's own working, and not for the user
-
-    @abstractmethod
-    def _loop(self, run: Run) -> Events[str]:
-        """Use `run.ask` and `run.act` until there is an answer to return."""
-
-    def run(self, task: str, context: str | None = None) -> Result:
-        """Work on the task and return the answer. `context` is text for this run only.
-
-        Raises:
-            LLMError: The model could not be reached. The agent can still be run again.
-        """
-        *_, result = self._events(task, context, streaming=False)
-        assert isinstance(result, Result)
+    def _carry_out(
+        self, run: Run, output: Output, pause: Pause | None = None, approved: bool = False
+    ) -> Result:
+        run.begin(self, self._conversation, pause, approved)
+        self.steps, self._output, name = run.steps, output, type(self).__name__
+        token = current.set(run)
+        try:
+            with span("invoke_agent", name, {"gen_ai.agent.name": name}):
+                result = self._solve(run, output)
+            run.pending = result.pending
+            run.end(str(result))
+        finally:
+            run.end()
+            current.reset(token)
+        log.info(
+            "Finished (%s) after %d calls and %d tokens", result.stop_reason, run.calls, run.spent
+        )
+        run.relay.hand(result.removeprefix(run.shown))
         return result
 
-    def stream(self, task: str, context: str | None = None) -> Iterator[str | Step | Result]:
-        """Like `run`, but yield pieces of text and `Step`s as they happen, and the `Result` last.
-
-        A `Result` is a `str` too, so test for it first.
-        """
-        return self._events(task, context, streaming=self._streams_text)
-
-    def _events(self, task: str, context: str | None, streaming: bool) -> Iterator[str | Step]:
-        if not isinstance(task, str) or not task.strip():
-            raise ValueError("The task must be some text.")
-        run = Run(self, task, context or "", streaming)
-        loop = self._loop(run)
+    def _solve(self, run: Run, output: Output) -> Result:
         try:
-            while True:
-                event = next(loop)
-                self._keep(run)
-                if self.on_step and isinstance(event, Step):
-                    self.on_step(event)
-                yield event
-        except StopIteration as end:
-            result = run.finish(end.value)
+            answer, value = self.solve(run.prompt), None
+            work = [says("user", run.prompt), *run.turn.steps()] if output else []
+            while output and value is None:
+                try:
+                    value = read_typed(answer, output)
+                except ParseError as error:
+                    work += answered(Message("assistant", answer), TRY_AGAIN.format(problem=error))
+                    answer = self.ask(work).content
+            return Result(answer, run.steps, run.usage, value=value)
         except Stop as stop:
-            result = run.stopped(stop)
-        except GeneratorExit:
-            raise  # An abandoned stream may be closed long after, and must not undo later runs.
-        except BaseException:
-            self._keep(run)
-            raise
-        self._keep(run)
-        if not streaming or result.stop_reason != "answer":
-            yield str(result)
-        yield result
-
-    def _keep(self, run: Run) -> None:
-        """A run that got nowhere leaves no trace, so a task too large to send harms no other."""
-        if run.main.work:
-            self._messages = run.main.to_keep()
+            said = [step.content for step in run.steps if step.kind == "model"]
+            latest = stop.best_so_far or "".join(said[-1:])
+            text = f"{stop} The latest work was:\n{latest}" if latest else str(stop)
+            pending = run.pending if stop.reason == "approval" else []
+            return Result(text, run.steps, run.usage, stop.reason, pending)

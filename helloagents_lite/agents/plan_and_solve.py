@@ -1,10 +1,10 @@
 """Plan-and-Solve: decide the steps first, do them one by one, and plan again if one fails."""
 
 from ..errors import ParseError
+from ..messages import answered, says
 from ..parsing import parse_plan
-from .base import LoopAgent
-from .run import Events, Run
-from .subtasks import attempt, write
+from .limits import Repeats, Stop
+from .react import ReActAgent
 
 PLAN = """Make a short plan for the task. Do not carry it out yet.
 Reply with a JSON list of steps, such as ["first step", "second step"].{tools}
@@ -19,41 +19,40 @@ ANSWER = """Task: {task}{notes}
 Give the final answer to the task, from these results."""
 
 
-class PlanAndSolveAgent(LoopAgent):
+class PlanAndSolveAgent(ReActAgent):
     """Plans, solves each step (with tools, in ReAct's format), and then answers.
 
     A step that fails leads to a new plan. Every model call counts towards `max_steps`.
     """
 
-    _streams_text = False
+    keeps_work = False
 
-    def _loop(self, run: Run) -> Events[str]:
-        done: list[str] = []
-        plan = yield from self._plan(run, done)
-        while plan:
-            step = plan.pop(0)
-            result = yield from attempt(run, SOLVE.format(**_known(run, done), step=step))
-            done.append(f"- {step}: {result}{run.main.nudge_if_stuck(step + result)}")
-            run.best_so_far = "\n".join(done)
-            if result.startswith("FAILED"):
-                plan = yield from self._plan(run, done)
-        return (yield from write(run, run.aside(ANSWER.format(**_known(run, done)))))
+    def solve(self, task: str) -> str:
+        done, notes, repeats = "", "", Repeats()
+        try:
+            plan = self._plan(task, notes)
+            while plan:
+                step = plan.pop(0)
+                result = self.attempt(SOLVE.format(task=task, notes=notes, step=step))
+                done += f"\n- {step}: {result}{repeats.nudge(step + result)}"
+                notes = f"\n\nResults so far:{done}"
+                if result.startswith("FAILED"):
+                    plan = self._plan(task, notes)
+            return self.ask([says("user", ANSWER.format(task=task, notes=notes))]).content.strip()
+        except Stop as stop:
+            stop.best_so_far = done.strip()
+            raise
 
-    def _plan(self, run: Run, done: list[str]) -> Events[list[str]]:
+    def _plan(self, task: str, notes: str) -> list[str]:
         tools = "".join(f"\n- {tool.name}: {tool.description}" for tool in self.tools)
         offer = f"\nThe steps can use these tools:{tools}" if tools else ""
-        again = "\n\nThe last step failed. Plan what is left, in another way." if done else ""
-        conversation = run.aside(PLAN.format(**_known(run, done), tools=offer) + again)
+        again = "\n\nThe last step failed. Plan what is left, in another way." if notes else ""
+        work = [says("user", PLAN.format(task=task, notes=notes, tools=offer) + again)]
         while True:
-            reply = yield from run.ask(conversation)
+            reply = self.ask(work)
             try:
                 if reply.finish_reason == "length":
                     raise ParseError("The plan was cut off. Write a shorter one.")
                 return parse_plan(reply.content)
             except ParseError as error:
-                conversation.answer(reply, str(error))
-
-
-def _known(run: Run, done: list[str]) -> dict[str, str]:
-    notes = "\n\nResults so far:\n" + "\n".join(done) if done else ""
-    return {"task": run.main.task, "notes": notes}
+                work += answered(reply, str(error))

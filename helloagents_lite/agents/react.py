@@ -2,16 +2,12 @@
 
 import json
 
-from ..errors import ParseError, ToolError
-from ..messages import Message, ToolCall
+from ..errors import ParseError
+from ..messages import Message, answered, says
 from ..parsing import Action, Finish, parse_react
 from ..parsing.react import NoStepError
-from ..parsing.reply import visible_text
 from ..tools.base import Tool
-from ..tools.registry import ToolRegistry
-from .base import LoopAgent
-from .conversation import Conversation
-from .run import Events, Run
+from .base import BaseAgent
 
 # Small models keep to a format far better after seeing one example of it.
 INSTRUCTIONS = """Answer the question, using these tools:
@@ -31,34 +27,33 @@ Action: Finish[Jane Austen]"""
 STOP_WORDS = ["\nObservation:"]  # or the model goes on to make the observation up
 
 
-class ReActAgent(LoopAgent):
+class ReActAgent(BaseAgent):
     """Thinks, acts and observes in text, so the model needs no native tool calling."""
 
-    _streams_text = False
+    streams_text = False
 
-    def _loop(self, run: Run) -> Events[str]:
-        run.main = run.aside(run.main.task, instructions(self.tools))
-        return (yield from react(run, run.main))
+    def solve(self, task: str) -> str:
+        return self._react(task, prose_is_answer=False)
 
+    def _react(self, task: str, prose_is_answer: bool) -> str:
+        menu = "\n".join(map(_usage, self.tools)) or "(none)"
+        work = [says("system", INSTRUCTIONS.format(tools=menu)), says("user", task)]
+        while True:
+            reply = self.ask(work, stop=STOP_WORDS)
+            try:
+                move = _read(reply, prose_is_answer)
+                if isinstance(move, Finish):
+                    return move.answer
+                text = self.act(move.tool, move.input)
+            except ParseError as error:
+                text = f"Error: {error}"
+            work += answered(reply, f"Observation: {text}")
 
-def react(run: Run, conversation: Conversation, *, prose_is_answer: bool = False) -> Events[str]:
-    """The ReAct loop. With `prose_is_answer`, a reply that has no action ends it too."""
-    while True:
-        reply = yield from run.ask(conversation, stop=STOP_WORDS)
-        try:
-            move = _read(reply, prose_is_answer)
-        except ParseError as error:
-            conversation.answer(reply, f"Observation: Error: {error}")
-            continue
-        if isinstance(move, Finish):
-            return move.answer
-        [step] = run.use_tools([_as_call(move, run.agent.tools)])
-        conversation.answer(reply, f"Observation: {step.content}", gist=str(step))
-        yield step
-
-
-def instructions(tools: ToolRegistry) -> str:
-    return INSTRUCTIONS.format(tools="\n".join(map(_usage, tools)) or "(none)")
+    def attempt(self, request: str) -> str:
+        """Get one piece of a larger task done, with the tools if there are any."""
+        if self.tools.list_tools():
+            return self._react(request, prose_is_answer=True)
+        return self.ask([says("user", request)]).content.strip()
 
 
 def _usage(tool: Tool) -> str:
@@ -75,19 +70,11 @@ def _usage(tool: Tool) -> str:
 
 
 def _read(reply: Message, prose_is_answer: bool) -> Action | Finish:
-    try:
-        move = parse_react(reply.content)
-    except NoStepError:
-        move = Finish(visible_text(reply.content).strip())
-        if not (prose_is_answer and move.answer):
-            raise
     if reply.finish_reason == "length":
         raise ParseError("The reply was cut off, so nothing was run. Write a shorter one.")
-    return move
-
-
-def _as_call(action: Action, tools: ToolRegistry) -> ToolCall:
     try:
-        return ToolCall("", action.tool, tools.read_arguments(action.tool, action.input))
-    except ToolError as error:
-        return ToolCall("", action.tool, {}, problem=str(error))
+        return parse_react(reply.content)
+    except NoStepError:
+        if not prose_is_answer:
+            raise
+        return Finish(reply.content.strip())

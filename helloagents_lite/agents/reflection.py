@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ..context.turn import clip
 from ..llm import HelloAgentsLLM
-from .base import LoopAgent
-from .conversation import clip
-from .run import Events, Run
-from .subtasks import attempt, write
+from ..messages import says
+from .limits import Repeats, Stop
+from .react import ReActAgent
 
 CRITICISE = """Task: {task}
 
@@ -30,7 +30,7 @@ APPROVAL = re.compile(
 )
 
 
-class ReflectionAgent(LoopAgent):
+class ReflectionAgent(ReActAgent):
     """Answers, and revises until its critic approves or `max_steps` is reached.
 
     Args:
@@ -40,7 +40,7 @@ class ReflectionAgent(LoopAgent):
         **options: As for `BaseAgent`.
     """
 
-    _streams_text = False
+    keeps_work = False
 
     def __init__(
         self,
@@ -53,21 +53,22 @@ class ReflectionAgent(LoopAgent):
         super().__init__(llm, tools, **options)
         self.critic = critic
 
-    def _loop(self, run: Run) -> Events[str]:
-        task, lessons = run.main.task, ""
-        answer = yield from attempt(run, task)
-        while lesson := (yield from self._criticise(run, answer)):
-            lessons += f"- {lesson}{run.main.nudge_if_stuck(answer + lesson)}\n"
-            request = RETRY.format(task=task, answer=answer, lessons=lessons.strip())
-            answer = yield from attempt(run, request)
+    def solve(self, task: str) -> str:
+        answer, lessons, repeats = self.attempt(task), "", Repeats()
+        try:
+            while lesson := self.critic(answer) if self.critic else self._criticise(task, answer):
+                lessons += f"- {lesson}{repeats.nudge(answer + lesson)}\n"
+                answer = self.attempt(
+                    RETRY.format(task=task, answer=answer, lessons=lessons.strip())
+                )
+        except Stop as stop:
+            stop.best_so_far = answer
+            raise
         return answer
 
-    def _criticise(self, run: Run, answer: str) -> Events[str | None]:
-        run.best_so_far = answer
-        if self.critic:
-            return self.critic(answer)
-        results = "\n".join(str(step) for step in run.steps if step.kind == "tool")
+    def _criticise(self, task: str, answer: str) -> str | None:
+        results = "\n".join(str(step) for step in self.steps if step.kind == "tool")
         evidence = f"\n\nThe tools returned:\n{clip(results, MAX_EVIDENCE)}" if results else ""
-        request = CRITICISE.format(task=run.main.task, answer=answer, evidence=evidence)
-        verdict = yield from write(run, run.aside(request))
+        request = CRITICISE.format(task=task, answer=answer, evidence=evidence)
+        verdict = self.ask([says("user", request)]).content.strip()
         return None if APPROVAL.match(verdict) else verdict

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from ..cards import BLUE, GREEN, GREY, ORANGE, call_text, card, excerpt
-from ..messages import Json
+from ..messages import Json, Message, ToolCall
 
-StopReason = Literal["answer", "max_steps", "loop", "budget"]
+StopReason = Literal["answer", "max_steps", "loop", "budget", "approval", "cancelled"]
+NO_USAGE = {"prompt": 0, "completion": 0, "total": 0}
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Step:
         content: The reply's text, or the result that the model was given.
         arguments: A tool call's arguments.
         failed: Whether the tool call failed or was refused.
+        seconds: How long it took.
+        reply: A model's whole `Message`.
     """
 
     kind: Literal["model", "tool"]
@@ -26,6 +29,13 @@ class Step:
     content: str
     arguments: Json = field(default_factory=dict)
     failed: bool = False
+    seconds: float = field(default=0, repr=False, compare=False)
+    reply: Message | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def usage(self) -> dict[str, int]:
+        """A reply's tokens, with the `cached` and `reasoning` ones if the server reports them."""
+        return self.reply.usage if self.reply else {}
 
     def __str__(self) -> str:
         return f"{self._title()}: {self.content}"
@@ -45,13 +55,16 @@ class Result(str):
         steps: Each reply and tool call, in order.
         step_count: The number of model calls.
         token_usage: `prompt`, `completion` and `total` tokens, sub-agents included.
-        stop_reason: `"answer"`; or `"max_steps"`, `"loop"` or `"budget"` for a run that was
-            stopped, whose text then says so.
+        stop_reason: `"answer"`, or why the run was stopped, which its text then says too.
+        pending: After a stop for `"approval"`, the calls that wait for it.
+        value: With `output=`, the validated object; `None` if the run was stopped.
     """
 
     steps: list[Step]
     token_usage: dict[str, int]
     stop_reason: StopReason
+    pending: list[ToolCall]
+    value: Any
 
     def __new__(
         cls,
@@ -59,18 +72,18 @@ class Result(str):
         steps: list[Step] | None = None,
         token_usage: dict[str, int] | None = None,
         stop_reason: StopReason = "answer",
+        pending: list[ToolCall] | None = None,
+        value: Any = None,
     ) -> Self:
         result = super().__new__(cls, text)
         result.steps, result.stop_reason = steps or [], stop_reason
-        result.token_usage = token_usage or {"prompt": 0, "completion": 0, "total": 0}
+        result.token_usage = dict(token_usage or NO_USAGE)
+        result.pending, result.value = pending or [], value
         return result
 
     @property
     def step_count(self) -> int:
         return sum(step.kind == "model" for step in self.steps)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (str(self), self.steps, self.token_usage, self.stop_reason)
 
     def _repr_html_(self) -> str:
         # A reply that only called tools has no text, and the answer gets a box of its own.
@@ -78,9 +91,6 @@ class Result(str):
         model = next((f" to {step.name}" for step in self.steps if step.kind == "model"), "")
         calls = f"{self.step_count} call{'' if self.step_count == 1 else 's'}{model}"
         title = f"{self.stop_reason} ({calls}, {self.token_usage['total']} tokens)"
-        ending = card(
-            "turn", BLUE if self.stop_reason == "answer" else ORANGE, title, excerpt(self)
-        )
-        return (
-            f'<div class="ha-trace">{"".join(step._repr_html_() for step in shown)}{ending}</div>'
-        )
+        color = BLUE if self.stop_reason == "answer" else ORANGE
+        boxes = [*(step._repr_html_() for step in shown), card("turn", color, title, excerpt(self))]
+        return f'<div class="ha-trace">{"".join(boxes)}</div>'

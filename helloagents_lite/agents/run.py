@@ -1,176 +1,140 @@
-"""One run of an agent: its two moves, `ask` and `act`, and the limits on both."""
+"""The state of one run: its turn, its spending, its steps, and how it goes on after a pause."""
 
-import json
-import logging
 import threading
-from collections.abc import Generator, Iterator
+import time
+from concurrent.futures import Future
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
-from ..errors import ContextOverflowError, LLMError
-from ..keys import hide_keys
+from ..context.conversation import Conversation, Pause
+from ..context.manager import Schemas
+from ..context.turn import Turn
+from ..errors import HelloAgentsError
 from ..messages import Json, Message, ToolCall, says
-from .conversation import Conversation, clip
-from .dispatch import Outcome, run_calls
-from .result import Result, Step, StopReason
+from ..parsing.text_calls import may_be_call
+from ..threads import Relay
+from ..tools.results import as_text
+from .limits import Repeats, Stop
+from .result import NO_USAGE, Step
 
-if TYPE_CHECKING:
-    from .base import BaseAgent
-
-log = logging.getLogger("helloagents_lite.agents")
-Returned = TypeVar("Returned")
-Events = Generator[str | Step, None, Returned]  # yields what happens, then returns a value
-
-MAX_RESULT = 16_000  # characters
-UNFINISHED = "Error: the run was interrupted. This call may or may not have taken effect."
-CUT_OFF = "\n[The reply was cut off at the model's length limit.]"
-
-# Set while tools run, so that an agent used inside a tool charges its tokens to its caller.
-_caller: ContextVar["Run | None"] = ContextVar("caller", default=None)
-_accounts = threading.Lock()
+ABANDONED_AFTER = 2  # seconds for which a stream may lie unread while another run waits
+# Tools inherit this, so an agent that is used inside a tool charges its caller too.
+current: ContextVar["Run | None"] = ContextVar("run", default=None)
+_running: dict[int, "Run"] = {}  # by the agent's id
+_lock = threading.Lock()
 
 
-class Stop(Exception):
-    """A limit was reached. It ends the loop from wherever it is."""
+def run_of(agent: object) -> "Run":
+    run = current.get()
+    if run := run if run and run.agent is agent else _running.get(id(agent)):
+        return run
+    raise HelloAgentsError("`ask` and `act` work only inside `solve`, during a run.")
 
-    def __init__(self, reason: StopReason, explanation: str) -> None:
-        super().__init__(f"Stopped before finishing: {explanation}.")
-        self.reason = reason
 
-
+@dataclass(eq=False)
 class Run:
-    """One task's conversation, steps and spending.
+    """A pause saves these fields. To resume, `solve` starts again, and is given the same steps."""
 
-    `ask` and `act` are generators, so that a stream can show their events as they happen. Read
-    `reply = yield from run.ask(...)` as an ordinary call that passes those events on.
-    """
+    task: str
+    context: str
+    images: list[Json]
+    output: str  # the request for a typed answer, if there is one
+    journal: list[Step] = field(default_factory=list)
+    usage: dict[str, int] = field(default_factory=NO_USAGE.copy)
+    spent: int = 0
+    pending: list[ToolCall] = field(default_factory=list)
+    timed_out: list[str] = field(default_factory=list)  # risky calls, which must not run again
 
-    def __init__(self, agent: "BaseAgent", task: str, context: str, streaming: bool) -> None:
-        self.agent, self.streaming = agent, streaming
-        self.main = Conversation(agent.system_prompt, list(agent.messages), task, context)
-        self.steps: list[Step] = []
-        self.usage = {"prompt": 0, "completion": 0, "total": 0}
-        self.calls = self.spent = 0
-        self.best_so_far = ""  # shown if the run is stopped
-        caller = _caller.get()
-        self.payers: list[Run] = [self, *(caller.payers if caller else [])]
+    def begin(self, agent: Any, talk: Conversation, pause: Pause | None, approved: bool) -> None:
+        """Wait until the agent is free."""
+        self.agent, self.approved, self.relay = agent, approved, Relay.of(agent)
+        self.payers: list[Run] = [self, *(caller.payers if (caller := current.get()) else [])]
+        self.prompt = "\n\n".join(filter(None, [self.task, self.output]))
+        self.calls, self.is_cancelled, self.repeats = 0, False, Repeats()
+        self.text = self.shown = ""  # the reply that is being streamed
+        self.steps: list[Step] = []  # those of the journal that `solve` has reached
+        self.waiting: list[ToolCall] = []  # the latest reply's calls, until `act` gets them
+        self.decided: list[ToolCall] = []  # the calls that `approved` is about
+        self.started: dict[int, Future[Step]] | None = None  # by the call's id
+        while (other := _running.setdefault(id(agent), self)) is not self:
+            if other in self.payers:
+                raise HelloAgentsError("An agent cannot run inside its own run. Use its as_tool().")
+            if other.relay.unread_for() > ABANDONED_AFTER:
+                other.end()
+            self.check()
+            time.sleep(0.01)
+        self.turn = Turn(talk, pause, self.context, self.images)
+        self.relay.on_close = self.end
 
-    def aside(self, task: str, instructions: str = "") -> Conversation:
-        """A conversation for part of the work. It sees the earlier runs, and is not kept."""
-        both = "\n\n".join(filter(None, [self.main.instructions, instructions]))
-        return Conversation(both, self.main.earlier, task, self.main.context)
-
-    def ask(
-        self, conversation: Conversation, tools: list[Json] | None = None, **options: object
-    ) -> Events[Message]:
-        """Call the model, unless a limit forbids it. Make room if the context overflows."""
-        self._check_limits(conversation)
-        while True:
-            messages = self._to_send(conversation, tools)
-            try:
-                reply = yield from self._reply(messages, tools, options)
-                break
-            except ContextOverflowError:
-                if not conversation.shrink():
-                    raise
-                log.info("The context overflowed. Trying again with less.")
-        self.calls += 1
-        self._charge(reply, messages)
-        yield self._record(Step("model", self.agent.llm.config.model, reply.content))
-        return reply
-
-    def act(self, conversation: Conversation, reply: Message) -> Events[None]:
-        """Run a reply's tool calls, and answer every one of them, whatever happens."""
-        results = [
-            Message("tool", UNFINISHED, tool_call_id=c.id).to_dict() for c in reply.tool_calls
-        ]
-        conversation.add(reply.to_dict(), *results)  # first, so that Ctrl-C leaves a valid history
-        done = []
-        for result, step in zip(results, self.use_tools(reply.tool_calls), strict=True):
-            result["content"] = step.content
-            done.append(step)
-            yield step
-        results[-1]["content"] += conversation.nudge_if_stuck(*map(str, done))
-
-    def use_tools(self, calls: list[ToolCall]) -> Iterator[Step]:
-        """Run the calls, and yield each result as the model will be shown it."""
-        outcomes = run_calls(calls, self.agent)
-        for call in calls:
-            text, failed = self._as_caller(outcomes)
-            text = clip(hide_keys(text), MAX_RESULT) or "(no output)"
-            yield self._record(Step("tool", call.name, text, call.arguments, failed))
-
-    def finish(self, text: str, reason: StopReason = "answer") -> Result:
-        if not self.main.work or self.main.work[-1][-1]["role"] != "assistant":
-            self.main.add(says("assistant", text))
-        log.info("Finished (%s) after %d calls and %d tokens", reason, self.calls, self.spent)
-        return Result(text, self.steps, dict(self.usage), reason)
-
-    def stopped(self, stop: Stop) -> Result:
-        latest = next((step.content for step in reversed(self.steps) if step.kind == "model"), "")
-        work = self.best_so_far or latest
-        return self.finish(
-            f"{stop} The latest work was:\n{work}" if work else str(stop), stop.reason
-        )
-
-    def _check_limits(self, conversation: Conversation) -> None:
-        if conversation.is_stuck or self.main.is_stuck:
-            raise Stop("loop", "the model kept repeating itself")
+    def check(self, max_steps: int = 0) -> None:
+        """Stop if nobody waits for the run, or if a further model call would pass a limit."""
         for run in self.payers:
-            if (budget := run.agent.token_budget) is not None and run.spent >= budget:
+            if run.is_cancelled or run.relay.is_closed:
+                raise Stop("cancelled", "the run was cancelled")
+            if max_steps and (budget := run.agent.token_budget) is not None and run.spent >= budget:
                 raise Stop("budget", f"the budget of {budget} tokens was spent")
-        if self.calls >= self.agent.max_steps:
-            raise Stop("max_steps", f"the limit of {self.agent.max_steps} steps was reached")
+        if max_steps and self.calls >= max_steps:
+            raise Stop("max_steps", f"the limit of {max_steps} steps was reached")
 
-    def _to_send(self, conversation: Conversation, tools: list[Json] | None) -> list[Json]:
-        if (manager := self.agent.context_manager) is None:
-            return conversation.to_send()
-        history = conversation.to_history()
-        for reply, request in manager._summarise(history, tools):
-            if history.summary:
-                conversation.go_on_from(history)
-                self.main.earlier = conversation.earlier  # or each aside would summarise it again
-            self._charge(reply, [says("user", request)])
-            self._check_limits(conversation)
-        return manager._window(history, tools)
-
-    def _reply(
-        self, messages: list[Json], tools: list[Json] | None, options: Json
-    ) -> Events[Message]:
-        if not self.streaming:
-            return self.agent.llm.chat(messages, tools, **options)
-        for piece in self.agent.llm._exchange(messages, tools, True, options):
-            if isinstance(piece, Message):
-                reply = piece
-            else:
-                yield piece
-        if reply.finish_reason == "incomplete" and not reply.tool_calls:
-            raise LLMError("The stream ended early, so the reply is incomplete. Run it again.")
-        return reply
-
-    def _charge(self, reply: Message, messages: list[Json]) -> None:
+    def charge(self, reply: Message, request: object) -> None:
         # A budget must hold even on a server that reports no usage.
-        tokens = reply.usage["total"] or len(json.dumps([messages, reply.to_dict()])) // 4
-        with _accounts:
+        tokens = reply.usage.get("total") or len(str([request, reply])) // 4
+        with _lock:
             for run in self.payers:
                 run.spent += tokens
-                run.usage = {name: n + reply.usage[name] for name, n in run.usage.items()}
+                run.usage |= {kind: run.usage.get(kind, 0) + n for kind, n in reply.usage.items()}
 
-    def _as_caller(self, outcomes: Iterator[Outcome]) -> Outcome:
-        """Get the next outcome. A sub-agent that starts meanwhile charges this run too."""
-        token = _caller.set(self)
-        try:
-            return next(outcomes)
-        finally:
-            _caller.reset(token)
+    def show_text(self, schemas: Schemas, piece: str) -> None:
+        """Stream a reply, unless it may yet turn out to be a tool call written as text."""
+        self.text += piece
+        if not may_be_call(self.text, schemas):
+            self.relay.hand(self.text.removeprefix(self.shown))
+            self.shown = self.text
+        self.check()
 
-    def _record(self, step: Step) -> Step:
+    def call_for(self, name: str, arguments: Json) -> ToolCall:
+        """Find the model's call that `act` was given, to learn its id and whether it is broken."""
+        alike = [n for n, call in enumerate(self.waiting) if call.name == name]
+        same = [n for n in alike if self.waiting[n].arguments == arguments]
+        call = self.waiting.pop((same or alike)[0]) if alike else ToolCall("", name, arguments)
+        call.arguments = arguments
+        return call
+
+    def replayed(self, call: ToolCall | None = None) -> Step | None:
+        """After a pause, the step that this `act`, or else this `ask`, took the first time."""
+        if len(self.steps) >= len(self.journal):
+            return None
+        step = self.journal[len(self.steps)]
+        took = None if step.reply else as_text([step.name, step.arguments])
+        if took != (call and as_text([call.name, call.arguments])):
+            raise HelloAgentsError("Cannot resume: this agent's steps are not the paused run's.")
         self.steps.append(step)
-        if log.isEnabledFor(logging.INFO):
-            text = hide_keys(str(step))
-            log.info("Step %d, %s %.300r", self.calls, step.kind, text)
         return step
 
+    def decision(self, call: ToolCall) -> bool:
+        """What `resume` said about this very call. For any other, pause."""
+        if self.pending and self.turn.resumed:
+            self.turn.conversation.decide(self.turn.resumed, self.approved)
+            self.decided, self.pending = self.pending, []
+        if call not in self.decided:
+            risky = [each for each in self.waiting if not self.agent.tools.is_safe(each.name)]
+            self.pending = [call, *(each for each in risky if not each.problem)]
+            raise Stop("approval", f"{call.name} waits for approval")
+        self.decided.remove(call)
+        return self.approved
 
-def text_with_any_warning(reply: Message) -> str:
-    return reply.content + (CUT_OFF if reply.finish_reason == "length" else "")
+    def end(self, answer: str | None = None) -> None:
+        """Keep the work, and free the agent. With no answer, the run failed or was cancelled."""
+        with _lock:
+            if _running.get(id(self.agent)) is not self:
+                return
+            try:
+                self.is_cancelled = answer is None
+                last = [s.reply.extra for s in self.steps[-1:] if s.reply and s.content == answer]
+                said = None if answer is None else says("assistant", answer) | dict(*last)
+                if answer is not None or not self.pending:  # A failed `resume` changes nothing.
+                    paused = asdict(self) if self.pending else None
+                    self.turn.keep(self.task, said, paused)
+            finally:
+                del _running[id(self.agent)]

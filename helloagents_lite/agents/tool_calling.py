@@ -1,23 +1,23 @@
 """The agent loop, on a model's native tool calling."""
 
-from .base import LoopAgent
-from .run import Events, Run, text_with_any_warning
+from ..messages import Message
+from .base import BaseAgent
 
 
-class Agent(LoopAgent):
+class Agent(BaseAgent):
     """Asks the model, runs the tools that it calls, and asks again until it answers."""
 
-    def _loop(self, run: Run) -> Events[str]:
-        conversation = run.main
-        while True:  # `ask` ends the run when it is out of steps or tokens, or is going in circles
-            reply = yield from run.ask(conversation, self.tools.schemas())
-            if reply.tool_calls:
-                yield from run.act(conversation, reply)
-            elif reply.content.strip():
-                conversation.add(reply.to_dict())
-                return text_with_any_warning(reply)
-            else:
-                conversation.answer(reply, "Your reply was empty. Call a tool, or answer.")
+    def solve(self, task: str) -> str:
+        work = [Message("user", task)]
+        while True:  # safe, because `ask` counts the steps
+            reply = self.ask(work, self.tools.schemas())
+            if not reply.tool_calls:
+                return reply.content
+            work.append(reply)
+            self.allow_side_by_side()
+            for call in reply.tool_calls:
+                text = self.act(call.name, call.arguments)
+                work.append(Message("tool", text, tool_call_id=call.id))
 
 
 class SimpleAgent(Agent):

@@ -18,6 +18,20 @@ class History:
     exchanges: list[Exchange] = field(default_factory=list)
     task: Exchange = field(default_factory=list)  # the exchange with the user's latest request
 
+    @classmethod
+    def of(cls, before: list[Json], task: Exchange, work: list[Json]) -> "History":
+        """A run's history. After its task, a `user` message only answers the reply before it."""
+        history = cls()
+        for message in before:
+            history.add(message)
+        history.task = task
+        history.exchanges.append(task)
+        for message in work:
+            if message["role"] == "assistant" or history.exchanges[-1] is task:
+                history.exchanges.append([])
+            history.exchanges[-1].append(message)
+        return history
+
     def add(self, message: Json) -> None:
         role, text = message["role"], text_of(message.get("content"))
         after = self.exchanges[-1][-1]["role"] if self.exchanges else None
@@ -45,6 +59,22 @@ class History:
         self.exchanges[:taken] = [old for old in self.exchanges[:taken] if old is self.task]
 
 
+def joined(task: Exchange) -> Json:
+    """An agent's `context=` and its task as one message: some servers want turns to alternate."""
+    return with_text(task[-1], "\n\n".join(text_of(part["content"]) for part in task))
+
+
+def with_text(message: Json, text: str) -> Json:
+    """The message with other words, and the same images."""
+    images = images_in(message)
+    return message | {"content": [{"type": "text", "text": text}, *images] if images else text}
+
+
+def images_in(message: Json) -> list[Json]:
+    parts = message.get("content")
+    return [part for part in parts if "text" not in part] if isinstance(parts, list) else []
+
+
 def transcript(exchange: Exchange) -> str:
     lines = []
     for message in map(Message.from_dict, exchange):
@@ -59,8 +89,7 @@ def read_message(role: Message | Json | str, content: str | None) -> Json:
     data = given.to_dict() if isinstance(given, Message) else given
     if not isinstance(data, dict) or isinstance(role, str) != isinstance(content, str):
         raise TypeError('Give a role and its text, as in ("user", "Hi"), or one Message or dict.')
-    parts = data.get("content")
-    if isinstance(parts, list) and not all(isinstance(p, dict) and "text" in p for p in parts):
+    if images_in(data):
         raise ValueError("Only text can be counted and summarised. Send images outside of this.")
     message = Message.from_dict({"role": None} | deepcopy(data))
     ids = {call.id for call in message.tool_calls if call.id and message.role == "assistant"}

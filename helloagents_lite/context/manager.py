@@ -2,19 +2,21 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from ..errors import ContextOverflowError, LLMError
 from ..llm import HelloAgentsLLM
 from ..messages import INSTRUCTING, Json, Message, Prompt, to_wire
-from .history import History, read_message, unanswered
+from .history import History, images_in, read_message, unanswered
 from .summary import read_summary, summary_request
 from .tokens import Count, Ruler, estimate_tokens
 from .window import all_fits, first_to_keep, window
 
 log = logging.getLogger("helloagents_lite.context")
 Schemas = Sequence[Json] | None
+OnSummary = Callable[[Message, str], None]
 LEAST_ROOM = 60  # tokens
+MARGIN, STEEPEST = 1.03, 3  # on the server's count over ours
 
 
 class ContextManager:
@@ -26,7 +28,8 @@ class ContextManager:
     Args:
         llm: The model that writes the summaries.
         max_tokens: The budget for a whole request. Leave room for the reply.
-        counter: Counts the tokens in a text. The default is an estimate that errs high.
+        counter: Counts the tokens in a text. The default is an estimate, which is raised if
+            the server reports more.
     """
 
     def __init__(
@@ -39,6 +42,8 @@ class ContextManager:
         self.llm, self.max_tokens, self._history = llm, max_tokens, History()
         self._ruler = Ruler(counter)
         self._waiting: list[Json] = []  # a reply that lacks some of its results, and those it has
+        self._sent: tuple[list[Json], Schemas] = ([], None)  # by the latest `get_context`
+        self._largest, self._share = 0, 1.0  # what we may fill of the budget, by our own count
 
     def add_message(self, role: Message | Json | str, content: str | None = None) -> None:
         """Add a role and its content, or a whole message: a `Message` or a dict.
@@ -56,6 +61,8 @@ class ContextManager:
                 "Each tool call needs one 'tool' message with its tool_call_id, before anything "
                 f"else is added. The calls that wait for one: {', '.join(due) or 'none'}."
             )
+        if isinstance(role, Message) and self._sent[0]:
+            self.calibrate(*self._sent, role)
         self._waiting.append(message)
         while self._waiting and not unanswered(self._waiting):
             self._history.add(self._waiting.pop(0))
@@ -66,45 +73,71 @@ class ContextManager:
         It calls the model if old messages must be summarised. If that fails, they are left out
         of this context, and are kept for the next try.
         """
-        for _ in self._summarise(self._history, tools):
-            pass
-        return self._window(self._history, tools)
+        context = self.fit(self._history, tools, lambda reply, request: None)
+        self._sent = (list(context), tools)
+        return context
 
     def count_tokens(self, messages: Prompt) -> int:
         """The size of a text or a list of messages, as this manager counts it."""
-        return self._ruler.size(to_wire(messages))
+        return int(self._ruler.size(to_wire(messages)) / self._share)
 
-    def _summarise(self, history: History, tools: Schemas) -> Iterator[tuple[Message, str]]:
-        """Move old exchanges into the summary. Yield each reply and request, to be paid for."""
+    def calibrate(self, messages: Prompt, tools: Schemas, reply: Message) -> None:
+        """Count higher from now on, if the server counted more in this request than we did.
+
+        An agent calls this with each reply, and so does `add_message`.
+        """
+        sent, reported = to_wire(messages), reply.usage.get("prompt", 0)
+        counted, target = self._size(sent, tools), self.max_tokens / MARGIN
+        if not (reported and counted) or any(map(images_in, sent)):
+            return  # What an image costs says nothing about text.
+        rate, fitting = reported / counted, float(self.max_tokens)
+        if rate > 1:  # A very high rate is the server's fixed additions, which do not grow.
+            fitting = max(target / rate, counted + (target - reported) / min(rate, STEEPEST))
+        if counted > self._largest:  # The largest request is the best guide.
+            self._largest, self._share = counted, fitting / self.max_tokens
+        elif reported > self.max_tokens / 2:
+            self._share = min(self._share, fitting / self.max_tokens)
+
+    def fit(self, history: History, tools: Schemas, on_summary: OnSummary) -> list[Json]:
+        """Return what to send of an agent's history. `on_summary` gets each reply and request."""
+        self._summarise(history, tools, on_summary)
+        return window(history, self._room(history.instructions, tools), self._ruler)
+
+    def _summarise(self, history: History, tools: Schemas, on_summary: OnSummary) -> None:
+        """Move old exchanges into the summary."""
         room, ruler = self._room(history.instructions, tools), self._ruler
         if all_fits(history, room, ruler):
             return
         # Making more room than we need keeps summaries rare, and the prompt's start cacheable.
         staying = len(history.exchanges) - first_to_keep(history, room // 3, ruler)
         while history.waiting(staying):
-            request, taken = summary_request(history, staying, room // 8, self.max_tokens, ruler)
+            request, taken = summary_request(history, staying, room // 8, self._budget(), ruler)
             try:
                 reply = self.llm.chat(request)
             except LLMError as error:
                 log.warning("No summary, so old messages wait for the next try. %s", error)
                 return
+            self.calibrate(request, None, reply)
             if summary := read_summary(reply, room // 3, ruler):
                 history.replace(taken, summary)
-            yield reply, request
+            on_summary(reply, request)
             if not summary:
                 log.warning("The summary was empty or cut off, so old messages wait.")
                 return
 
-    def _window(self, history: History, tools: Schemas) -> list[Json]:
-        return window(history, self._room(history.instructions, tools), self._ruler)
+    def _budget(self) -> int:
+        """`max_tokens`, in our own count."""
+        return int(self.max_tokens * self._share)
+
+    def _size(self, messages: list[Json], tools: Schemas) -> int:
+        return self._ruler.size(messages) + (self._ruler.count(json.dumps(tools)) if tools else 0)
 
     def _room(self, instructions: list[Json], tools: Schemas) -> int:
         """What is left for the conversation. Instructions and tools are never cut."""
-        schemas = self._ruler.count(json.dumps(tools)) if tools else 0
-        fixed = self._ruler.size(instructions) + schemas
+        fixed = self._size(instructions, tools)
         if self.max_tokens - fixed < LEAST_ROOM:
             raise ContextOverflowError(
                 f"The instructions and tools take {fixed} of max_tokens={self.max_tokens}, which "
                 "leaves no room for a conversation. Shorten them, or raise max_tokens."
             )
-        return self.max_tokens - fixed
+        return max(self._budget() - fixed, LEAST_ROOM)

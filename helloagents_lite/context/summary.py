@@ -2,9 +2,7 @@
 
 from itertools import islice
 
-from ..errors import ParseError
 from ..messages import Message
-from ..parsing.reply import visible_text
 from .history import History, transcript
 from .tokens import Ruler
 
@@ -45,9 +43,6 @@ def summary_request(
 
 def read_summary(reply: Message, limit: int, ruler: Ruler) -> str:
     """The summary within `limit` tokens, or nothing if the reply is empty or was cut short."""
-    try:
-        text = visible_text(reply.content).strip()
-    except ParseError:
-        return ""
+    text = reply.content.strip()
     is_cut = reply.finish_reason == "length" and ruler.count(text) < limit
     return "" if is_cut else ruler.clip(text, limit)

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from ..messages import Json, text_of
+from .history import images_in
 
 Count = Callable[[str], int]
 CLIPPED = "\n[clipped]\n"
 PER_MESSAGE = PER_CALL = 5  # tokens that a server adds, to mark a role or a call
+PER_IMAGE = 800
 ASCII_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,5}| ?[!-/:-~]| {1,4}|[\x00-\x7f]")
 
 
@@ -34,6 +36,7 @@ class Ruler:
             reasoning = [value for name, value in message.items() if name.startswith("reasoning")]
             texts = [text_of(message.get("content")), *map(str, calls + reasoning)]
             total += PER_MESSAGE + PER_CALL * len(calls) + sum(map(self.count, texts))
+            total += PER_IMAGE * len(images_in(message))
         return total
 
     def clip(self, text: str, limit: int) -> str:

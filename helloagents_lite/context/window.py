@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from copy import deepcopy
 
+from ..errors import ContextOverflowError
 from ..messages import Json, says, text_of
-from .history import HEADING, Exchange, History, transcript
+from .history import HEADING, Exchange, History, images_in, joined, transcript, with_text
 from .tokens import PER_MESSAGE, Ruler
 
 
@@ -43,7 +44,7 @@ def window(history: History, room: int, ruler: Ruler) -> list[Json]:
     for exchange in shown:
         fitted = _squeeze(exchange, cap, ruler)
         if exchange is history.task and len(fitted) > 1:  # an agent's `context=`, and its task
-            fitted = [says("user", "\n\n".join(part["content"] for part in fitted))]
+            fitted = [joined(fitted)]
         messages += fitted
     return _with_unique_ids(messages)
 
@@ -52,15 +53,17 @@ def _squeeze(exchange: Exchange, room: int, ruler: Ruler) -> Exchange:
     """Clip the longest texts of an exchange until it fits."""
     if ruler.size(exchange) <= room:
         return exchange
-    frames = ruler.size(message | {"content": ""} for message in exchange)
+    frames = ruler.size(with_text(message, "") for message in exchange)
     if frames > max(room - 10 * len(exchange), PER_MESSAGE * len(exchange)):
+        if any(map(images_in, exchange)):
+            raise ContextOverflowError("The images do not fit the budget. Raise max_tokens.")
         # The calls themselves are too large. Clipped JSON is refused, so they become words.
         sides = [("assistant", exchange[:1]), ("user", exchange[1:])]
         exchange = [says(role, transcript(side)) for role, side in sides if side]
         frames = PER_MESSAGE * len(exchange)
     texts = [text_of(message.get("content")) for message in exchange]
     cap = _fair_share(list(map(ruler.count, texts)), room - frames)
-    return [m | {"content": ruler.clip(t, cap)} for m, t in zip(exchange, texts, strict=True)]
+    return [with_text(m, ruler.clip(t, cap)) for m, t in zip(exchange, texts, strict=True)]
 
 
 def _fair_share(sizes: list[int], room: int) -> int:

@@ -76,7 +76,7 @@ class ReplyBuilder:
             reason = "length"
         calls = [ToolCall.from_dict(call) for call in mend(self.calls)]
         if calls:
-            _make_ids_unique(calls, self.request["messages"])
+            make_ids_unique(calls, self.request["messages"])
         if reason in ("length", "incomplete"):
             for call in calls:  # What is left of a cut call may still parse.
                 call.problem = "The reply was cut off, so this call may be incomplete."
@@ -137,7 +137,7 @@ def _merge(whole: Json, part: Json) -> None:
             whole[name] = value
 
 
-def _make_ids_unique(calls: list[ToolCall], history: list[Json]) -> None:
+def make_ids_unique(calls: list[ToolCall], history: list[Json]) -> None:
     """Replace an id that is empty or already used. Good ids are left alone."""
     taken = {"", *(message.get("tool_call_id") for message in history)}
     offered = {call.id for call in calls}

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..config import Config
 from ..errors import HelloAgentsError, LLMError
-from ..llm.failures import TemporaryError
 from ..keys import hide_keys
+from ..llm.failures import TemporaryError
 from ..llm.transport import Transport
 from ..messages import Json
 from .rules import Reply, Request

@@ -1,12 +1,14 @@
 """Read native tool calls that a model wrote into its text, where the server did not find them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from ..errors import ParseError
-from ..messages import ToolCall
+from ..messages import Json, Message, ToolCall
 from .json_value import whole_value
 from .literal import read_call, read_value
 from .reply import visible_text
@@ -78,3 +80,23 @@ def tries_to_call(text: str, offered: Collection[str]) -> bool:
         rf"(?m:^|[:：])[ `\[]*+(?:{name})\((?:[^()]|\([^()]*+\))*+(?:\)[`\]]*+(?m:$)|\Z)",
     ]
     return any(re.search(sign, text) for sign in signs)
+
+
+def usable(reply: Message, schemas: Sequence[Json] | None, fresh_id: str) -> Message:
+    """A copy of the reply, with calls in its text made real. Raise if it must be asked again."""
+    if not (reply.tool_calls or reply.content.strip()):
+        advice = "Call a tool, or answer." if schemas else "Write it again."
+        raise ParseError(f"Your reply was empty. {advice}")
+    found = [] if reply.tool_calls else parse_calls(reply.content, _names(schemas))
+    calls = [replace(call, id=f"{fresh_id}_{n}") for n, call in enumerate(found)]
+    return replace(reply, content="", tool_calls=calls) if calls else deepcopy(reply)
+
+
+def may_be_call(start: str, schemas: Sequence[Json] | None) -> bool:
+    """Could a reply that starts like this turn out to be a call?"""
+    openings = [*"{[<`", *(f"{name}(" for name in _names(schemas))] if schemas else []
+    return any(opening.startswith(start.lstrip()[: len(opening)]) for opening in openings)
+
+
+def _names(schemas: Sequence[Json] | None) -> list[str]:
+    return [schema["function"]["name"] for schema in schemas or ()]

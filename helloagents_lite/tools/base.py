@@ -4,18 +4,19 @@ import functools
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, overload
 
 from pydantic import PydanticUserError
 
 from ..errors import ToolError
 from ..messages import Json
+from ..threads import awaited
 from .bound import Bound
 from .docstrings import read_docstring
 from .schema import FunctionParameters, Parameters
 
-Approve = Callable[[str, Json], bool]  # takes a risky tool's name and arguments
+Approve = Callable[[str, Json], bool | Awaitable[bool]]  # takes a tool's name and arguments
 GOOD_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -101,7 +102,7 @@ class Tool:
 
 def may_run(tool: Tool, arguments: Json, approve: Approve | None) -> bool:
     """Only True is a yes. The text "no", typed at a prompt, would pass a plain `if`."""
-    return not tool.risky or bool(approve and approve(tool.name, arguments) is True)
+    return not tool.risky or bool(approve and awaited(approve(tool.name, arguments)) is True)
 
 
 @overload

@@ -21,9 +21,9 @@ from ..config import is_loopback
 from ..errors import ToolError
 from ..keys import remember_secrets
 from ..messages import Json
+from ..threads import wait_for
 from .base import GOOD_NAME, Tool
 from .bound import without
-from .calling import wait_for
 from .json_schema import for_providers
 from .mcp_server import serve, serving
 from .results import as_text

@@ -20,7 +20,7 @@ from ..errors import ToolError
 from ..keys import hide_keys
 from ..messages import Json
 from .base import Approve, Tool, may_run
-from .calling import Job
+from .calling import call_within
 from .registry import ToolRegistry
 from .results import as_text
 
@@ -116,7 +116,7 @@ def _server(
         with one_at_a_time if tool.risky else nullcontext():
             if not may_run(tool, arguments, approve):
                 raise ToolError(f"{tool.name} was not approved, so it was not run.")
-            return Job(work, None if tool.has_own_limits else timeout).result()
+            return call_within(None if tool.has_own_limits else timeout, work)
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(each) for each in registry])

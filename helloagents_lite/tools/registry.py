@@ -1,6 +1,6 @@
 """The tools that an agent has, by name."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -59,6 +59,10 @@ class ToolRegistry:
         """
         return call_here(self.prepare(name, self.read_arguments(name, text_or_dict)))
 
+    def is_safe(self, name: str) -> bool:
+        """Can a call by this name go ahead with nobody's approval?"""
+        return not any(each.risky and each.name.lower() == name.lower() for each in self)
+
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
 
@@ -69,7 +73,7 @@ class ToolRegistry:
             raise ToolError(f"Unknown tool {name!r:.80}. The tools are: {names}.")
         return self._tools.get(name, alike[0])
 
-    def prepare(self, name: str, arguments: Json) -> Callable[[], Any]:
+    def prepare(self, name: str, arguments: Json) -> partial[Any]:
         """Check the arguments, and return the call, ready to be run."""
         args, kwargs = self[name].parameters.bind(arguments)
         return partial(self[name].bound.call, *args, **kwargs)

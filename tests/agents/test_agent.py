@@ -1,14 +1,26 @@
 """`Agent`, when things go well."""
 
 import asyncio
+import base64
 import json
 import pickle
 import threading
+import time
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
-from helloagents_lite import Agent, BaseAgent, BaseTool, HelloAgentsError, SimpleAgent, Step, tool
+from helloagents_lite import (
+    Agent,
+    BaseAgent,
+    BaseTool,
+    HelloAgentsError,
+    Message,
+    SimpleAgent,
+    Step,
+    tool,
+)
 from helloagents_lite.course import Call
 
 SAMPLE = Path(__file__).parent / "samples/format-1.conversation.json"
@@ -74,7 +86,9 @@ def test_a_format_1_conversation_opens_and_saves_whole(serve):
     assert agent.run("明天呢？") == "成都天气？ / 明天呢？"
 
 
-@pytest.mark.parametrize("text", ['{"format": 2}', "[]", '{"format": 1, "messages": [{}]}', "{"])
+@pytest.mark.parametrize(
+    "text", ['{"format": 3, "messages": []}', "[]", '{"format": 1, "messages": [{}]}', "{"]
+)
 def test_a_bad_file_changes_nothing(serve, text):
     agent = Agent(serve().llm, messages=[{"role": "user", "content": "kept"}])
     Path("bad.json").write_text(text, encoding="utf-8")
@@ -190,3 +204,108 @@ def test_a_subclass_needs_only_run(serve):
     with pytest.raises(TypeError):
         BaseAgent(serve().llm)
     assert Echo(serve().llm).as_tool()("hi") == "hi"
+
+
+def test_each_step_has_its_time_and_tokens(provider):
+    details = {"prompt_tokens_details": {"cached_tokens": 8}}
+    details |= {"completion_tokens_details": {"reasoning_tokens": 3}}
+    usage = {"prompt_tokens": 10, "completion_tokens": 5, **details}
+    provider.replies(usage=usage, tool_calls=[{"function": {"name": "nap"}}]).replies("Done")
+    result = Agent(provider.llm(), [tool(lambda: time.sleep(0.05), name="nap")]).run("Go")
+    asked, napped, _ = result.steps
+    assert asked.usage == {"prompt": 10, "completion": 5, "total": 15, "cached": 8, "reasoning": 3}
+    assert asked.seconds > 0 and napped.seconds > 0 and napped.usage == {}
+    assert result.token_usage == asked.usage
+
+
+def test_a_subclass_whose_act_is_a_guard_sees_each_call_before_it_starts(serve):
+    class Guarded(Agent):
+        def act(self, name, arguments):
+            return "no" if arguments["n"] == 1 else super().act(name, arguments)
+
+    mock, ran = serve(calls(*(Call("look", n=n) for n in range(3)))), []
+    agent = Guarded(mock.llm, [tool(lambda n: ran.append(n) or n, name="look")])
+    assert agent.run("Go") == "0 | no | 2" and ran == [0, 2]
+
+
+def test_a_stream_runs_the_callers_code_on_the_callers_thread(serve):
+    threads = []
+
+    def note(*_):
+        threads.append(threading.get_ident())
+        return True
+
+    where = tool(lambda: note(), name="where", risky=True)
+    llm = serve(calls(Call("where"))).llm
+    list(Agent(llm, [where], tool_timeout=None, approve=note, on_step=note).stream("Go"))
+    assert threads == [threading.get_ident()] * 5
+
+
+def test_a_stream_does_nothing_more_once_its_reader_leaves(serve):
+    mock, ran = serve(calls(Call("add", a=1, b=2))), []
+    agent = Agent(mock.llm, [tool(lambda a, b: ran.append(a), name="add")])
+    for _ in agent.stream("Go"):
+        break
+    agent.run("Again")
+    assert ran == [1] and len(mock.requests) == 3
+
+
+def test_asking_the_same_thing_afresh_is_no_loop(serve):
+    class Sampler(BaseAgent):
+        def solve(self, task):
+            return "".join(self.ask([Message("user", task)]).content for _ in range(7))
+
+    assert Sampler(serve(lambda request: "a").llm).run("Go") == "a" * 7
+
+
+def test_the_moves_need_a_run(serve):
+    with pytest.raises(HelloAgentsError, match="inside `solve`"):
+        Agent(serve().llm).ask([Message("user", "Hi")])
+
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
+
+
+def test_images_go_with_the_task_and_stay_in_the_conversation(serve, go):
+    mock = serve(calls(Call("add", a=1, b=1)))
+    Path("图.jpg").write_bytes(PNG)  # misnamed
+    agent = Agent(mock.llm, [add])
+    go(agent, "What is this?", context="A map.", images=[Path("图.jpg")])
+    image = {"url": "data:image/png;base64," + base64.b64encode(PNG).decode()}
+    part = {"type": "image_url", "image_url": image}
+    text = {"type": "text", "text": "Context:\nA map.\n\nWhat is this?"}
+    assert [r.body["messages"][0]["content"] for r in mock.requests] == [[text, part]] * 2
+    agent.save("c.json")
+    agent.load("c.json")
+    assert agent.messages[0]["content"] == [{"type": "text", "text": "What is this?"}, part]
+
+
+def test_a_file_that_is_no_image_is_refused_before_any_call(serve):
+    mock = serve()
+    Path("notes.png").write_bytes(b"secret")
+    with pytest.raises(ValueError, match="notes.png is not a PNG"):
+        Agent(mock.llm).run("Look", images=["notes.png"])
+    assert mock.requests == []
+
+
+class Sum(BaseModel):
+    total: int
+
+
+def test_a_typed_result_is_mended_within_the_runs_usage(serve, go):
+    def rule(request):
+        if "not accepted" in request.user:
+            return '{"total": "5"}'
+        return "It is five." if request.results else Call("add", a=2, b=3)
+
+    mock = serve(rule)
+    agent = Agent(mock.llm, [add])
+    result = go(agent, "Add.", output=Sum)
+    assert (result.value, result.step_count) == (Sum(total=5), 3)
+    assert '"total"' in mock.requests[0].user and agent.messages[0]["content"] == "Add."
+    assert result.token_usage["total"] == mock.llm.usage["total"]
+
+
+def test_a_typed_result_that_never_fits_stops_at_the_limit(serve):
+    result = Agent(serve(lambda request: "Five.").llm, max_steps=3).run("Add.", output=Sum)
+    assert (result.stop_reason, result.value, result.step_count) == ("max_steps", None, 3)

@@ -4,6 +4,7 @@ import json
 import random
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -185,7 +186,9 @@ def test_an_overflow_drops_the_oldest_runs_and_keeps_the_task(serve, go, kind):
     assert go(agent, "the task") == "42"
     last = mock.requests[-1]
     assert all(text in last.text for text in ("Be kind.", "old29", "the task"))
-    assert "old0" not in last.text
+    assert "old0" not in last.text and agent.messages[:60] == old
+    sent = len(mock.requests)
+    assert go(agent, "more").step_count + 2 >= len(mock.requests) - sent  # It remembers what fits.
 
 
 @pytest.mark.parametrize("kind", [Agent, ReActAgent])
@@ -201,6 +204,7 @@ def test_an_overflow_within_a_run(serve, go, kind, words):
     )
     assert go(agent, "the task") == "done"
     assert all("the task" in request.text for request in mock.requests)
+    assert len(agent.messages) == 26 and str(agent.messages).count("word") == 12 * words
     assert_valid(agent)
 
 
@@ -304,3 +308,74 @@ def test_no_sequence_of_faults_leaves_a_history_that_the_mock_rejects(serve, see
     assert (
         Agent(serve(lambda request: "fine").llm, messages=agent.messages).run("And now?") == "fine"
     )
+
+
+def streamed(agent):
+    *events, result = agent.stream("Go")
+    assert result == "".join(event for event in events if isinstance(event, str))
+    return result
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "double", "arguments": {"n": 21}}',
+        '<tool_call>\n{"name": "double", "arguments": {"n": 21}}\n</tool_call>',
+        "double(n=21)",
+    ],
+)
+def test_a_call_written_as_text_is_run_and_never_shown(serve, text):
+    mock = serve(lambda request: f"It is {results(request)[0]}." if results(request) else text)
+    agent = Agent(mock.llm, [double], system_prompt="Be brief.")
+    assert streamed(agent) == "It is 42."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "triple", "arguments": {"n": 21}}',
+        '{"name": "double", "arguments": {"n": 2',
+        'I could call {"name": "double", "arguments": {"n": 2}} for that.',
+    ],
+)
+def test_any_other_call_in_text_is_neither_run_nor_the_answer(serve, go, text):
+    result = go(Agent(serve(lambda r: text if r.user == "Go" else "Fine.").llm, [double]))
+    assert result == "Fine." and [step.kind for step in result.steps] == ["model", "model"]
+
+
+def test_an_answer_in_json_is_an_answer(serve):
+    text = '{"name": "Chengdu", "people": 21}'
+    assert streamed(Agent(serve(lambda request: text).llm, [double])) == text
+
+
+def test_a_thought_is_no_part_of_the_answer(serve):
+    result = streamed(Agent(serve(lambda request: "<think>Not 56.</think>\n\n54").llm))
+    assert result == "54" and result.steps[0].reply.reasoning == "Not 56."
+
+
+def test_a_risky_call_that_timed_out_never_runs_again(serve, go, kind):
+    release, paid = threading.Event(), []
+
+    @tool(risky=True)
+    def pay(yuan: int, note: str = ""):
+        paid.append(yuan)
+        return yuan == 7 or release.wait()
+
+    tries = [Call("pay", yuan=5), Call("PAY", note="", yuan="5"), Call("pay", yuan=7), "done"]
+    llm = serve(model(lambda results: tries[len(results)])).llm
+    result = go(kind(llm, [pay], tool_timeout=0.3, approve=lambda *_: True))
+    release.set()
+    assert result == "done" and paid == [5, 7]
+
+
+def test_runs_on_one_agent_take_turns(serve, go):
+    agent = Agent(serve(lambda request: f"{len(request.messages)}").llm)
+    with ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda n: go(agent, f"task {n}"), range(16))
+    assert sorted(map(int, answers)) == [*range(1, 32, 2)] and len(agent.messages) == 32
+
+
+def test_an_agent_that_runs_itself_is_refused_and_does_not_hang(serve):
+    agent = Agent(serve(once(Call("again"))).llm)
+    agent.register_tool("again", lambda: agent.run("Go"))
+    assert "inside its own run" in agent.run("Go")

@@ -1,0 +1,152 @@
+"""One run's part in a conversation: what is sent for it, and what it leaves behind."""
+
+import logging
+from collections.abc import Callable, Sequence
+from uuid import uuid4
+
+from ..errors import ContextOverflowError
+from ..llm.replies import make_ids_unique
+from ..messages import INSTRUCTING, Json, Message, says, text_of, to_wire
+from .conversation import Conversation, Pause
+from .history import HEADING, History, joined, unanswered, with_text
+from .manager import ContextManager, OnSummary, Schemas
+
+log = logging.getLogger("helloagents_lite.context")
+Work = Sequence[Message | Json]  # perhaps a system message, then a task, and the steps on it
+SHORTEST_CLIP = 400  # characters
+UNFINISHED = "Error: the run was interrupted. This call may or may not have taken effect."
+NOT_RUN = "Error: this call was not run. The run stopped to wait for approval."
+
+
+def clip(text: str, limit: int) -> str:
+    """Keep both ends of a long text: the start says what it is, and the end has any error."""
+    if len(text) <= limit:
+        return text
+    marker = f"\n[... clipped: {len(text) - limit:,} characters left out ...]\n"
+    return text[: limit - limit // 4] + marker + text[-(limit // 4) :]
+
+
+class Turn:
+    def __init__(
+        self, conversation: Conversation, resumed: Pause | None, context: str, images: list[Json]
+    ) -> None:
+        self.conversation, self.resumed, self.images = conversation, resumed, images
+        self.context = [says("user", f"Context:\n{context}")] if context else []
+        self.earlier = conversation.messages[: resumed.start if resumed else None]
+        self.summary, self.start = conversation.summary, min(conversation.start, len(self.earlier))
+        self.skipped = self.longest = 0  # how many steps are not sent, and a limit on results
+        self.latest: list[Json] = []  # the work in the latest request
+        self.kept: Work = []  # the work that will join the conversation
+        self.is_on_kept = False
+
+    def follow(self, work: Work, keep_if: Json | None) -> bool:
+        """Take the work for the next request. Say whether it is new, or the last one's grown."""
+        before, self.latest = self.latest, to_wire(work)
+        self.is_on_kept = keep_if in self.latest[:2]
+        self.kept = work if self.is_on_kept else self.kept
+        if is_new := self.latest[:1] != before[:1] or len(self.latest) <= len(before):
+            self.skipped = self.longest = 0
+        return is_new
+
+    def send(
+        self,
+        chat: Callable[[list[Json], Schemas], Message],
+        work: list[Json],
+        system_prompt: str,
+        tools: Schemas,
+        manager: ContextManager | None,
+        on_summary: OnSummary,
+    ) -> tuple[Message, list[Json]]:
+        """Send as much as fits, and less after an overflow. Return the reply and the request."""
+        own = [message["content"] for message in work[:1] if message["role"] == "system"]
+        system, (task, *steps) = "\n\n".join(filter(None, [system_prompt, *own])), work[len(own) :]
+
+        def move_on(reply: Message, request: str) -> None:
+            self._follow_summary(history, len(steps))
+            on_summary(reply, request)
+
+        while True:
+            before, shown = self._before(system), list(map(self._clipped, steps[self.skipped :]))
+            asked = [*self.context, self._with_images(task)]
+            if manager:
+                history = History.of(before, asked, shown)
+                messages = manager.fit(history, tools, move_on)
+            else:
+                messages = [*before, joined(asked), *shown]
+            try:
+                reply = chat(messages, tools)
+            except ContextOverflowError:
+                if not self._shrink(steps):
+                    raise
+                log.info("The context overflowed. Trying again with less.")
+                continue
+            if manager:
+                manager.calibrate(messages, tools, reply)
+            if reply.tool_calls and (self.start or self.skipped or manager):
+                make_ids_unique(reply.tool_calls, self.earlier + steps)  # Some were out of sight.
+            return reply, messages
+
+    def steps(self, unanswered_text: str = UNFINISHED) -> list[Json]:
+        """What followed the task in the work that is kept, with a result for every call."""
+        steps = [message for message in to_wire(self.kept) if message["role"] != "system"][1:]
+        result = says("tool", unanswered_text)
+        return steps + [result | {"tool_call_id": id} for id in unanswered(steps)]
+
+    def keep(self, task: str, answer: Json | None, paused_run: Json | None) -> None:
+        """Add the turn to the conversation. One that got nowhere leaves no trace."""
+        talk, steps = self.conversation, self.steps(NOT_RUN if paused_run else UNFINISHED)
+        if answer and not (steps and steps[-1]["role"] == "assistant"):
+            steps.append(answer)
+        if not steps:
+            return
+        start, whole = len(self.earlier), [self._with_images(says("user", task)), *steps]
+        later = talk.messages[self.resumed.end if self.resumed else start :]
+        talk.messages = [*self.earlier, *whole, *later]
+        talk.pause = Pause(uuid4(), start, start + len(whole), paused_run) if paused_run else None
+        talk.summary, talk.start = self.summary, self.start
+        if self.skipped and self.is_on_kept and not paused_run:
+            talk.summary = self.summary or clip(task, 10 * SHORTEST_CLIP)
+            talk.start = start + 1 + self.skipped
+
+    def _before(self, system: str) -> list[Json]:
+        messages = [says("system", system)] if system else []
+        messages += [m for m in self.earlier[: self.start] if m["role"] in INSTRUCTING]
+        messages += [says("user", HEADING + self.summary)] if self.summary else []
+        return messages + self.earlier[self.start :]
+
+    def _with_images(self, task: Json) -> Json:
+        pictured = task | {"content": self.images} if self.images else task
+        return with_text(pictured, text_of(task["content"]))
+
+    def _clipped(self, step: Json) -> Json:
+        if not self.longest or step["role"] == "assistant":
+            return step
+        return with_text(step, clip(text_of(step["content"]), self.longest))
+
+    def _follow_summary(self, history: History, step_count: int) -> None:
+        task = next(n for n, each in enumerate(history.exchanges) if each is history.task)
+        left = sum(map(len, history.exchanges[:task]))
+        unsummarised = range(self.start, len(self.earlier))
+        said = [n for n in unsummarised if self.earlier[n]["role"] not in INSTRUCTING]
+        self.summary, self.start = history.summary, said[-left] if left else len(self.earlier)
+        self.skipped = step_count - sum(map(len, history.exchanges[task + 1 :]))
+
+    def _shrink(self, steps: list[Json]) -> bool:
+        """Make room, starting with what is oldest. Return false when only the task is left.
+
+        We cannot count tokens as the server does, so each try gives up half of something.
+        """
+        end, shown = len(self.earlier), range(self.skipped, len(steps))
+        runs = [n for n in range(self.start, end) if self.earlier[n]["role"] == "user"]
+        replies = [n for n in shown if steps[n]["role"] == "assistant"]
+        longest = max((len(steps[n]["content"]) for n in {*shown} - {*replies}), default=0)
+        longest = min(longest, self.longest or longest)
+        if self.summary or self.start < end:
+            self.summary, self.start = "", runs[len(runs) // 2] if len(runs) > 1 else end
+        elif len(replies) > 1 and longest <= 10 * SHORTEST_CLIP:
+            self.skipped = replies[len(replies) // 2]
+        elif longest > SHORTEST_CLIP:  # One large result should not cost all the work before it.
+            self.longest = longest // 2
+        else:
+            return False
+        return True
