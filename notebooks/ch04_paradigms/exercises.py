@@ -9,7 +9,7 @@ from helloagents_lite.tools import calculator
 
 
 @exercise(
-    'Make the two commas the same first: `text.replace("，", ",")`. Then split.',
+    "Go through the characters, and keep a flag that says whether you are inside double quotes.",
     "`strip` takes the characters to remove from both ends, such as spaces and quote marks.",
     "Drop the empty pieces last, after you have stripped them.",
 )
@@ -20,6 +20,7 @@ def split_arguments(answer):
         ("北京，西安", ["北京", "西安"], "The Chinese comma ， is a different character."),
         ("\"Chengdu\", 'today'", ["Chengdu", "today"], "Strip both kinds of quote mark."),
         (" 'Xi'an' , West Lake", ["Xi'an", "West Lake"], "Strip the ends only, not the inside."),
+        ('"Xi\'an, China", 2', ["Xi'an, China", "2"], "A comma in double quotes splits nothing."),
         ("成都，today, ", ["成都", "today"], "Strip a piece first, then see if it is empty."),
         ("", [], 'In Python, "".split(",") gives one empty piece. Leave it out.'),
     ]:

@@ -3,7 +3,14 @@
 
 # %% split_arguments
 def split_arguments(text):
-    pieces = text.replace("，", ",").split(",")
+    pieces, in_quotes = [""], False
+    for character in text:
+        if character == '"':
+            in_quotes = not in_quotes
+        if character in ",，" and not in_quotes:
+            pieces.append("")
+        else:
+            pieces[-1] += character
     # strip() works on the ends only, so the apostrophe in Xi'an is safe.
     stripped = [piece.strip(" \"'") for piece in pieces]
     return [piece for piece in stripped if piece]
@@ -13,6 +20,12 @@ def split_arguments(text):
 def split_arguments(text):
     pieces = text.replace("，", ",").replace("'", "").replace('"', "").split(",")
     return [piece.strip() for piece in pieces if piece.strip()]
+
+
+# %% split_arguments (wrong: splits a quoted value at its comma)
+def split_arguments(text):
+    pieces = [piece.strip(" \"'") for piece in text.replace("，", ",").split(",")]
+    return [piece for piece in pieces if piece]
 
 
 # %% is_stuck
