@@ -42,11 +42,9 @@ def hide_keys(text: str) -> str:
 def remember_key(key: str | None) -> None:
     """Hide this key from now on, also as a URL or a JSON string would spell it."""
     if key and len(key) >= SHORTEST:
-        in_json = json.dumps(key)[1:-1]
-        _known.update(
-            [in_json, in_json.replace("/", r"\/"), json.dumps(key, ensure_ascii=False)[1:-1]]
-        )
-        _known.update([key, unquote(key), quote(key), quote_plus(key)])
+        escaped = [json.dumps(key, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)]
+        _known.update([key, *escaped, escaped[0].replace("/", r"\/")])
+        _known.update([unquote(key), quote(key), quote_plus(key)])
 
 
 def remember_secrets(settings: object, name: str = "") -> None:

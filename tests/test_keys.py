@@ -4,13 +4,15 @@ import json
 import os
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import quote, quote_plus
 
 import pytest
 
 from helloagents_lite import Config, HelloAgentsLLM, keys
+from helloagents_lite.evaluation import Case, evaluate, save_csv
 from helloagents_lite.keys import hide_keys, remember_secrets
-from helloagents_lite.memory import OpenAIEmbedder
+from helloagents_lite.memory import KnowledgeBase, Memory, OpenAIEmbedder
 from helloagents_lite.tools.mcp import connect
 
 KEY = "made-up/key+0=1"
@@ -111,6 +113,19 @@ def test_harmless_values_are_left_alone(tmp_path):
     HelloAgentsLLM("demo", "ollama", URL)
     text = " ".join([*settings.values(), "ollama"])
     assert hide_keys(text) == text
+
+
+def test_no_saved_file_holds_a_key_or_fails_on_half_an_emoji(monkeypatch):
+    monkeypatch.setenv("MAP_KEY", KEY)
+    text = f"The map wants {KEY} \ud83d"
+    with Memory("facts.db") as memory, KnowledgeBase("notes.db") as notes:
+        memory.add(text)
+        notes.add_text(text)
+    agent, cases = SimpleNamespace(run=lambda task: text), [Case(input="Map?", reference="a")]
+    save_csv(evaluate(lambda: agent, cases, checkpoint="runs.jsonl", progress=False), "runs.csv")
+    for name in ("facts.db", "notes.db", "runs.jsonl", "runs.csv"):
+        saved = Path(name).read_bytes()
+        assert b"The map wants [key]" in saved and KEY.encode() not in saved
 
 
 def test_an_unreadable_env_file_stops_nothing():

@@ -16,7 +16,8 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from ..agents import Result
-from ..messages import Json
+from ..keys import hide_keys
+from ..messages import Json, mend
 from .answers import answers_match
 from .calls import calls_of
 from .cases import Case
@@ -93,7 +94,7 @@ def run_case(make_agent: Callable[[], Any], score: Scorer, job: Job) -> Json:
     else:
         row |= _score_columns(score, result, job.case)
     # Through JSON, so that a fresh row is the same as one that is read from a checkpoint.
-    return dict(json.loads(json.dumps(row, default=_as_json, skipkeys=True)))
+    return dict(mend(json.loads(hide_keys(json.dumps(row, default=_as_json, skipkeys=True)))))
 
 
 def _run_all(

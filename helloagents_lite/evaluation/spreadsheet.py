@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import HelloAgentsError
+from ..keys import hide_keys
 from ..textfile import replace_file
 
 # The first is in no real file. It reads a single column, in which a comma is only a comma.
@@ -29,7 +30,7 @@ def save_csv(table: pd.DataFrame, path: str | Path) -> None:
     cells = [[_as_cell(value) for value in row] for row in table.itertuples(index=False)]
     safe = pd.DataFrame(cells, columns=table.columns.map(_as_cell), dtype=object)
     # Without the byte order mark, Excel reads the file in a local encoding.
-    text = "\ufeff" + safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    text = "\ufeff" + hide_keys(safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC))
     replace_file(Path(path), text.encode(errors="backslashreplace").decode())
 
 

@@ -17,7 +17,13 @@ from ..errors import LLMError, ParseError
 from ..keys import remember_secrets
 from ..messages import Json, Message, Prompt, says, to_wire
 from ..tracing import span
-from .failures import CHECK_URL, RejectedError, TemporaryError, without_refused_field
+from .failures import (
+    CHECK_URL,
+    RejectedError,
+    TemporaryError,
+    without_fields,
+    without_refused_field,
+)
 from .preview import Preview
 from .replies import ReplyBuilder, cap_of
 from .transport import Transport
@@ -158,7 +164,7 @@ class HelloAgentsLLM:
         if not reply.content:
             raise LLMError("The reply was cut off before its answer began. Raise max_tokens.")
         cap = cap_of(self._settings(options))
-        written = reply.usage["total"] - reply.usage["prompt"] or cap
+        written = reply.usage.get("total", 0) - reply.usage.get("prompt", 0) or cap
         if not cap or written + CAP_SLACK < cap or reply.finish_reason == "incomplete":
             raise LLMError(
                 "The server cut the reply short, so it is incomplete. Ask for less, or set a "
@@ -183,6 +189,9 @@ class HelloAgentsLLM:
 
     def _keep_trying(self, body: Json, stream: bool) -> Generator[str, None, Message]:
         wanted, retries = body, 0
+        # A server also stops at a stop word inside a thought. Then we do the stopping ourselves.
+        if self._starts_in_thought:
+            body = without_fields(body, ["stop"])
         while True:
             self.before_request()
             builder = ReplyBuilder(wanted)
@@ -192,8 +201,7 @@ class HelloAgentsLLM:
                 only_thought = reply.reasoning and not (reply.content or reply.tool_calls)
                 if not (only_thought and builder.finish_reason == "stop" and "stop" in body):
                     return reply
-                # The server met a stop word in the thought. Let it go on, and cut it ourselves.
-                body = {name: value for name, value in body.items() if name != "stop"}
+                body = without_fields(body, ["stop"])
             except RejectedError as error:
                 body = without_refused_field(body, error)
             except TemporaryError as error:

@@ -115,15 +115,14 @@ def without_refused_field(body: Json, error: RejectedError) -> Json:
         if name in body and name in error.body and UNSUPPORTED.search(error.body.lower()):
             log.warning("The model does not take this %s, so it uses its own.", name)
             named.append(name)
-
-    def strip(data: Json) -> Json:
-        kept = {name: value for name, value in data.items() if name not in named}
-        for part in ("messages", "tool_calls"):
-            if kept.get(part):
-                kept[part] = [strip(item) for item in kept[part]]
-        return kept
-
-    lighter = strip(body)
-    if lighter == body:
+    if (lighter := without_fields(body, named)) == body:
         raise error
     return lighter
+
+
+def without_fields(data: Json, names: list[str]) -> Json:
+    kept = {name: value for name, value in data.items() if name not in names}
+    for part in ("messages", "tool_calls"):
+        if kept.get(part):
+            kept[part] = [without_fields(item, names) for item in kept[part]]
+    return kept

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ..errors import HelloAgentsError
+from ..keys import hide_keys
+from ..messages import mend
 from ..tools.base import Tool, tool
 from ..words import index_words, search_words
 from .store import MAX_QUERY, Layout, Store, check_search, check_text
@@ -80,7 +82,7 @@ class Memory:
                     )
                 db.execute("DELETE FROM facts WHERE id = ?", (replaces,))
                 importance = old[0] if importance is None else importance
-            row = self._save(db, text, importance)
+            row = self._save(db, hide_keys(mend(text)), importance)
         self._store.erase_deleted()
         return row
 

@@ -14,6 +14,8 @@ from pathlib import Path, PurePath
 from typing import NamedTuple, Self
 
 from ..errors import HelloAgentsError
+from ..keys import hide_keys
+from ..messages import mend
 from ..tools.base import Tool, tool
 from ..words import index_words, search_words
 from .embeddings import Embed
@@ -97,7 +99,7 @@ class KnowledgeBase:
         if not text.strip():
             raise HelloAgentsError("The text is empty. To delete a document, use remove(source).")
         title = str(source or "")
-        source = title or f"text-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+        source = title or f"text-{hashlib.sha256(mend(text).encode()).hexdigest()[:16]}"
         self._replace(source, title, text, digest=None)
         return source
 
@@ -214,7 +216,7 @@ class KnowledgeBase:
 
     def _replace(self, source: str, title: str, text: str, digest: str | None) -> None:
         """Do what may fail first, and then swap the old version for the new in one step."""
-        pieces = list(chunks(text))
+        pieces = list(chunks(hide_keys(mend(text))))
         vectors = self._vectors.embed(pieces) if self._vectors else None
         with self._store.writing() as db:
             _delete(db, source)

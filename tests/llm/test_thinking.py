@@ -59,6 +59,7 @@ def test_a_client_learns_that_its_server_opens_the_thought(provider):
     assert llm.chat("Hello", on_text=pieces.append).content == "54"
     assert pieces == ["Not 56.", "\n\n54"]
     assert list(llm.stream("Hello")) == ["5", "4"]
+    assert llm.invoke("Hello", stop=["56", "4"]) == "5" and "stop" not in provider.bodies[-1]
     provider.responses.clear()
     provider.streams({"content": "No thought"})
     assert list(llm.stream("Hello")) == ["No thought"]

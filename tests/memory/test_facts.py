@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import pytest
 
 from helloagents_lite import Agent, HelloAgentsError
@@ -99,7 +101,7 @@ def test_the_context_has_important_facts_that_share_no_word():
         (lambda memory: memory.add("x" * 10_001), HelloAgentsError),
         (lambda memory: memory.add(b"tea"), TypeError),
         (lambda memory: memory.add("tea", importance=float("nan")), ValueError),
-        (lambda memory: memory.add("half \ud83d", replaces=1), ValueError),
+        (lambda memory: memory.add("tea", importance=Fraction(1), replaces=1), HelloAgentsError),
         (lambda memory: memory.search("x" * 5_001), HelloAgentsError),
         (lambda memory: memory.search("tea", -1), ValueError),
     ],

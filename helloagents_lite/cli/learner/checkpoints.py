@@ -11,8 +11,6 @@ class NotebookCheckpoints(AsyncFileCheckpoints):
 
     async def create_checkpoint(self, contents_mgr: Any, path: str) -> Any:
         if path.endswith(".ipynb"):
-            return await super().create_checkpoint(contents_mgr, path)
-        return {
-            "id": "none",
-            "last_modified": datetime.now(UTC),
-        }  # An error would show at each save.
+            return await super().create_checkpoint(contents_mgr, path)  # type: ignore[no-untyped-call]
+        # JupyterLab asks for one after every save, and would show a refusal as an error.
+        return {"id": "none", "last_modified": datetime.now(UTC)}
