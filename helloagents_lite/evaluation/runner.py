@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ..agents import Result
+from ..agents.result import Result
 from ..keys import hide_keys
 from ..messages import Json, mend
 from .answers import answers_match
