@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from helloagents_lite import course
+from helloagents_lite import ToolRegistry, course
 from helloagents_lite.errors import ParseError
 from helloagents_lite.parsing import Action, Finish, parse_react
 
@@ -118,6 +118,24 @@ def test_spellings_of_a_final_answer(reply):
 )
 def test_inputs(action, given):
     assert parse_react(f"Action: {action}") == Action("f", given)
+
+
+@pytest.mark.parametrize(
+    ("action", "arguments"),
+    [
+        ('route("Washington, DC", "Boston")', {"origin": "Washington, DC", "to": "Boston"}),
+        ('route("Washington, DC")', {"origin": "Washington, DC"}),
+        ('route(to="Boston")', {"to": "Boston"}),
+        ('route(to="Boston", origin="a=b")', {"origin": "a=b", "to": "Boston"}),
+        ("route[Xi'an, to=成都]", {"origin": "Xi'an", "to": "成都"}),
+    ],
+)
+def test_the_registry_recovers_the_arguments(action, arguments):
+    def route(origin: str, to: str):
+        """Find a route."""
+
+    step = parse_react(f"Action: {action}")
+    assert ToolRegistry([route]).read_arguments(step.tool, step.input) == arguments
 
 
 def test_an_answer_keeps_its_own_markdown():
