@@ -1,15 +1,14 @@
 """Compare an agent's tool calls with the expected ones, by the method of the BFCL benchmark."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..messages import Json
+from .marks import same_text
 
 OPTIONAL = ""  # among an argument's allowed values, this says that it may be left out
-IGNORED_IN_TEXT = re.compile(r"[ ,./\-_*^]")
 FORM = 'Give the expected calls as a list, such as [{"weather": {"city": ["Chengdu", "成都"]}}].'
 
 
@@ -41,7 +40,7 @@ def calls_of(result: object) -> list[Json]:
 
 
 def match_calls(calls: Sequence[Json], expected: Sequence[Json]) -> CallMatch:
-    """Pair each call with an expected one, in any order.
+    """Pair each call with an expected one, in any order. Texts may differ in case and dress.
 
     Args:
         calls: Such as `[{"name": "weather", "arguments": {"city": "Chengdu"}}]`.
@@ -58,16 +57,12 @@ def match_calls(calls: Sequence[Json], expected: Sequence[Json]) -> CallMatch:
     if extra := names - wanted_names:
         return CallMatch(False, False, f"an extra call to {next(iter(extra))}")
 
-    fits = [
-        [
-            number
-            for number, call in enumerate(calls)
-            if call["name"] == name and not _argument_problem(call["arguments"], allowed)
-        ]
-        for name, allowed in wanted
-    ]
+    def fits(call: Json, name: str, allowed: Json) -> bool:
+        return call["name"] == name and not _argument_problem(call["arguments"], allowed)
+
+    choices = [[n for n, call in enumerate(calls) if fits(call, *entry)] for entry in wanted]
     partners: dict[int, int] = {}
-    unpaired = [one for one in range(len(wanted)) if not _pair(one, fits, partners, set())]
+    unpaired = [one for one in range(len(wanted)) if not _pair(one, choices, partners, set())]
     if not unpaired:
         return CallMatch(True, True)
     name, allowed = wanted[unpaired[0]]
@@ -79,12 +74,12 @@ def _is_expectation(one: object) -> bool:
     return isinstance(one, dict) and len(one) == 1 and isinstance(next(iter(one.values())), dict)
 
 
-def _pair(one: int, fits: list[list[int]], partners: dict[int, int], tried: set[int]) -> bool:
+def _pair(one: int, choices: list[list[int]], partners: dict[int, int], tried: set[int]) -> bool:
     """Find a call for this expectation. If the call is taken, its partner looks for another."""
-    for call in fits[one]:
+    for call in choices[one]:
         if call not in tried:
             tried.add(call)
-            if call not in partners or _pair(partners[call], fits, partners, tried):
+            if call not in partners or _pair(partners[call], choices, partners, tried):
                 partners[call] = one
                 return True
     return False
@@ -107,13 +102,9 @@ def _argument_problem(arguments: Mapping[str, Any], allowed: Mapping[str, Any]) 
 def _same(given: Any, wanted: Any) -> bool:
     match given, wanted:
         case str(), str():
-            return _standard(given) == _standard(wanted)
+            return same_text(given, wanted)
         case list() | tuple(), list():
             return len(given) == len(wanted) and all(map(_same, given, wanted))
         case dict(), dict():
             return not _argument_problem(given, wanted)
     return bool(given == wanted) and isinstance(given, bool) == isinstance(wanted, bool)
-
-
-def _standard(text: str) -> str:
-    return IGNORED_IN_TEXT.sub("", text).lower().replace("'", '"')

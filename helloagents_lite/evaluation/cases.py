@@ -1,5 +1,6 @@
 """A case, and the files that hold them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,12 +14,17 @@ from ..textfile import decode
 from .spreadsheet import read_rows
 
 MAX_BYTES = 200_000_000
-# What a field's column may be called, in any letter case. Its own name wins over the others.
+# What a field's column may be called, in any letter case. An earlier pattern wins.
 NAMES = {
-    "input": ("input", "question", "prompt", "问题", "输入"),
-    "reference": ("reference", "answer", "expected", "答案", "参考答案"),
-    "id": ("id", "编号"),
+    "input": ["input", "question|prompt|问题|输入"],
+    "reference": ["reference", "answer|expected|答案|参考答案"],
+    "id": ["id", "编号"],
 }
+# Failing those, a column like this is the reference. It stays in `extra` too.
+LIKE_A_REFERENCE = (
+    "(expected|reference|correct|gold).?(answer|output|result)|ground.?truth|answers|target"
+    "|(标准|正确|期望|预期)(答案|输出|结果)"
+)
 
 
 @dataclass(frozen=True)
@@ -39,78 +45,66 @@ class Case:
 
 
 def load_cases(path: str | Path) -> list[Case]:
-    """Read a JSONL or CSV file that has an `input` column, and usually a `reference`."""
-    path = Path(path)
+    """Read a CSV, JSONL or JSON file that has an `input` column, and usually a `reference`."""
+    cases: dict[str, Case] = {}
     try:
-        cases: dict[str, Case] = {}
-        for line, row in _rows(path):
-            case = _to_case(row, line, default_id=str(len(cases) + 1))
-            if case.id in cases:
-                raise HelloAgentsError(f"line {line} repeats the id {case.id!r}. Give it its own.")
-            cases[case.id] = case
+        for place, row in _rows(Path(path)):
+            case = _to_case(row, place, default_id=str(len(cases) + 1))
+            if cases.setdefault(case.id, case) is not case:
+                raise HelloAgentsError(f"{place} repeats the id {case.id!r}. Give it its own.")
         if not cases:
             raise HelloAgentsError("it has no cases.")
-    except HelloAgentsError as error:
-        raise HelloAgentsError(f"Cannot load {path}: {error}") from None
+    except (HelloAgentsError, OSError) as error:
+        raise HelloAgentsError(f"Cannot load {path}: {getattr(error, 'strerror', error)}") from None
     return list(cases.values())
 
 
-def _rows(path: Path) -> Iterator[tuple[int, Json]]:
-    suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson", ".json"):
-        return _json_rows(_read(path))
-    if suffix in (".csv", ".tsv", ".txt"):
-        return read_rows(_read(path), _known_names)
-    raise HelloAgentsError('give a .jsonl or .csv file. In Excel, use Save As, then "CSV UTF-8".')
+def _rows(path: Path) -> Iterator[tuple[str, Json]]:
+    if path.stat().st_size > MAX_BYTES:
+        raise HelloAgentsError(f"it is over {MAX_BYTES // 10**6} MB. Split it.")
+    is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+    is_table = path.suffix.lower() in (".csv", ".tsv", ".txt")
+    if not (is_json or is_table) or (text := decode(path.read_bytes())) is None:
+        raise HelloAgentsError('it is not CSV or JSONL text. Use Save As, then "CSV UTF-8".')
+    text = re.sub(r"\A\s*+```\w*+$|^```\s*+\Z", "", text, flags=re.MULTILINE)  # pasted from a chat
+    return _json_rows(text) if is_json else read_rows(text, _known_names)
 
 
-def _read(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise HelloAgentsError(f"it is over {MAX_BYTES // 10**6} MB. Split it.")
-        text = decode(path.read_bytes())
-    except OSError as error:
-        raise HelloAgentsError(f"{error.strerror}.") from None
-    if text is None:
-        raise HelloAgentsError('it is not readable text. In Excel, use Save As, then "CSV UTF-8".')
-    return text
-
-
-def _json_rows(text: str) -> Iterator[tuple[int, Json]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
+def _json_rows(text: str) -> Iterator[tuple[str, Json]]:
+    is_array = text.lstrip().startswith("[")
+    for number, line in enumerate([text] if is_array else text.split("\n"), 1):
         try:
-            row = from_json(line)
+            if is_array:
+                yield from ((f"item {n}", row) for n, row in enumerate(from_json(line), 1))
+            elif line.strip():
+                yield f"line {number}", from_json(line)
         except ValueError as error:
+            place = "it" if is_array else f"line {number}"
             problem = str(error).replace(" at line 1 ", " at ")
-            raise HelloAgentsError(
-                f"line {number} is not JSON ({problem}). Write one whole object on each line."
-            ) from None
-        if not isinstance(row, dict):
-            raise HelloAgentsError(f'line {number} must be one object, such as {{"input": "..."}}.')
-        yield number, row
+            raise HelloAgentsError(f"{place} is not JSON ({problem}).") from None
 
 
-def _columns_for(part: str, columns: Iterable[str]) -> list[str]:
-    found = [column for column in columns if column.strip().casefold() in NAMES[part]]
-    return [column for column in found if column.strip().casefold() == part] or found
+def _named(patterns: list[str], columns: Iterable[str]) -> list[str]:
+    found = ([c for c in columns if re.fullmatch(p, c.strip().casefold())] for p in patterns)
+    return next(filter(None, found), [])
 
 
 def _known_names(cells: list[str]) -> int:
-    has_input = bool(_columns_for("input", cells))
-    return sum(bool(_columns_for(part, cells)) for part in NAMES) if has_input else 0
+    known = [bool(_named(patterns, cells)) for patterns in NAMES.values()]
+    return sum(known) if known[0] else 0
 
 
-def _to_case(row: Json, line: int, default_id: str) -> Case:
-    values = {}
-    for part in NAMES:
-        columns = _columns_for(part, row)
-        if len(columns) > 1:
+def _to_case(row: Json, place: str, default_id: str) -> Case:
+    if not isinstance(row, dict):
+        raise HelloAgentsError(f'{place} must be one object, such as {{"input": "..."}}.')
+    alike = [row[column] for column in _named([LIKE_A_REFERENCE], row)]
+    values = {"reference": alike[0]} if len(alike) == 1 else {}
+    for part, patterns in NAMES.items():
+        if len(columns := _named(patterns, row)) > 1:
             raise HelloAgentsError(f"{' and '.join(columns)} could each be the {part}. Rename one.")
-        value = row.pop(columns[0]) if columns else None
-        values[part] = None if value == "" else value
-    if not isinstance(values["input"], str) or not values["input"].strip():
-        raise HelloAgentsError(f"line {line} has no text as its input. Fill it in, or remove it.")
-    name = default_id if values["id"] is None else str(values["id"])
-    return Case(values["input"], values["reference"], name, row)
+        if columns:
+            values[part] = row.pop(columns[0])
+    text, reference, name = (None if values.get(p) == "" else values.get(p) for p in NAMES)
+    if not isinstance(text, str) or not text.strip():
+        raise HelloAgentsError(f"{place} has no text as its input. Fill it in, or remove it.")
+    return Case(text, reference, default_id if name is None else str(name), row)

@@ -1,55 +1,63 @@
 """The file of finished cases, from which a killed evaluation goes on."""
 
 import json
-import os
 from pathlib import Path
 
 from ..errors import HelloAgentsError
 from ..messages import Json
+from ..textfile import replace_file
 
-FORMAT = 1
-HEADER = json.dumps({"evaluation_checkpoint": FORMAT}).encode() + b"\n"
+FORMAT = 2
+OUTAGES_IN_FORMAT_1 = ("LLMError:", "RejectedError:", "ConfigError:", "NoModelError:")
 
 
 class Checkpoint:
-    """A header, then one line for each finished run. Lines are only ever added.
+    """A header, then a line for each run. A row's key begins with the version that made it."""
 
-    Attributes:
-        rows: The rows that were there when it was opened, by their keys.
-    """
+    def __init__(self, path: str | Path, version: str) -> None:
+        self.path, self.prefix = Path(path), f"{version}/"
+        self._rows = self._read(self.path.read_bytes() if self.path.exists() else b"")
+        lines = [_line(key=key, row=row) for key, row in self._rows.items()]
+        replace_file(self.path, _line(evaluation_checkpoint=FORMAT) + "".join(lines))
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        stored = self.path.read_bytes() if self.path.exists() else b""
-        self.rows: dict[str, Json] = {}
-        if HEADER.startswith(stored):
-            self.path.write_bytes(HEADER)
-            return
-        self._check(stored.partition(b"\n")[0])
-        # A kill in mid-write leaves a last line with no end. That run is simply made again.
-        *lines, unfinished = stored.partition(b"\n")[2].split(b"\n")
-        self.rows = dict(self._read(line, n) for n, line in enumerate(lines, 2) if line.strip())
-        if unfinished:
-            os.truncate(self.path, len(stored) - len(unfinished))
+    def finished(self, retry_errors: bool) -> dict[str, Json]:
+        """This version's rows, without those that an outage or a failing scorer left unscored."""
+        return {
+            key.removeprefix(self.prefix): row
+            for key, row in self._rows.items()
+            if key.startswith(self.prefix)
+            and not (row.get("error") and (retry_errors or row.get("score") is None))
+        }
 
     def add(self, key: str, row: Json) -> None:
         with self.path.open("ab") as file:
-            file.write(json.dumps({"key": key, "row": row}).encode() + b"\n")
+            file.write(_line(key=self.prefix + key, row=row).encode())
 
-    def _check(self, header: bytes) -> None:
+    def _read(self, stored: bytes) -> dict[str, Json]:
+        if any(_line(evaluation_checkpoint=n).encode().startswith(stored) for n in (1, FORMAT)):
+            return {}
+        # A kill in mid-write leaves a last line with no end. That run is simply made again.
+        header, *lines = stored.split(b"\n")
+        rows, problem = {}, f"{self.path} is not a checkpoint. Name a new file."
         try:
-            is_newer = json.loads(header)["evaluation_checkpoint"] > FORMAT
+            if (stored_format := json.loads(header)["evaluation_checkpoint"]) > FORMAT:
+                raise HelloAgentsError(f"{self.path} has a newer format. Update the package.")
+            for number, line in enumerate(lines[:-1], 2):
+                problem = f"Line {number} of {self.path} is damaged. Delete it to keep the rest."
+                if line.strip():
+                    entry = json.loads(line)
+                    rows[str(entry["key"])] = dict(entry["row"])
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise HelloAgentsError(f"{self.path} is not a checkpoint. Name a new file.") from None
-        if is_newer:
-            raise HelloAgentsError(f"{self.path} has a newer format. Update the package.")
+            raise HelloAgentsError(problem) from None
+        return rows if stored_format == FORMAT else self._adopt(rows)
 
-    def _read(self, line: bytes, number: int) -> tuple[str, Json]:
-        try:
-            entry = json.loads(line)
-            return str(entry["key"]), dict(entry["row"])
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise HelloAgentsError(
-                f"Line {number} of {self.path} is damaged. Delete that line to keep the rest."
-            ) from None
+    def _adopt(self, rows: dict[str, Json]) -> dict[str, Json]:
+        """Format 1 had a file for each version, so its rows belong to the first that opens it."""
+        for row in rows.values():
+            if str(row.get("error")).startswith(OUTAGES_IN_FORMAT_1):
+                row["score"] = None
+        return {self.prefix + key: row for key, row in rows.items()}
+
+
+def _line(**fields: object) -> str:
+    return json.dumps(fields) + "\n"

@@ -1,12 +1,15 @@
 """A model that grades answers, for tasks with no single right one."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..errors import ParseError
 from ..llm import HelloAgentsLLM
 from ..messages import says
+from ..parsing import parse_json
 from ..parsing.reply import visible_text
+from .marks import plain
 
 RUBRIC = "A good answer is correct, does all that the question asks, and adds nothing untrue."
 ROLE = """You are a careful judge of answers.
@@ -20,12 +23,14 @@ ASK_FOR_WINNER = (
 )
 
 OUR_TAGS = re.compile(r"<(?=\s*+/?\s*+(?:question|reference|answer))", re.IGNORECASE)
-DECORATION = re.compile(r"[*_`\[\]【】\"'“”{}]")
+DECORATION = re.compile(r"[*_`#\[\]\"'{}]")
 # After the verdict, the line ends or a new remark begins. So "3 or 4" and "A/B" are not verdicts.
-ENDING = r" *+(?:$|[.。!](?!\d)|[(（]|[,，] *+[^\W\d]{3}|[-–—] ++[^\W\d]{3})"
-SCORE = re.compile(rf"(\d{{1,3}})(?:\.0)?(?: *+(?:/|out of) *+(\d{{1,3}}))?(?: *+分)?{ENDING}")
+ENDING = r" *+(?:,?$|[.!](?!\d)|\((?!or\b|或)|(?:,|- ) *+(?!or\b|或)[^\W\d]{2})(?!.*: *+\d)"
+SCORE = re.compile(rf"(\d{{1,3}})(?:\.0)?(?: *+(?:/|out of) *+\d++)?(?: *+分| points?)?{ENDING}")
+SCALE = re.compile(
+    r"(?:/|out of|\(of|max\w*|满分.?|[01] ?(?:-|to|到)) *+(\d++)|(\d{1,3})(?:-point|分制)"
+)
 WINNER = re.compile(rf"(?:answer|回答|答案)? *+(a|b|tie|a tie|平局){ENDING}")
-ALTERNATIVE = re.compile(r" *+\w++[ ,]*+(?:or|[,/|或]) *+")  # A weak model echoes the choices.
 SWAPPED = {"A": "B", "B": "A", "tie": "tie"}
 
 
@@ -95,26 +100,33 @@ def combine_orders(first: str | None, swapped: str | None) -> str | None:
 
 
 def read_score(reply: str, scale: int) -> int | None:
-    found = SCORE.match(_verdict_line(reply, "score|评分|得分"))
-    if found and 1 <= int(found[1]) <= scale and int(found[2] or scale) == scale:
-        return int(found[1])
-    return None
+    verdict = _verdict(reply, "score|评分|得分|分数|总分")
+    found = SCORE.match(verdict)
+    has_our_scale = all("".join(stated) == str(scale) for stated in SCALE.findall(verdict))
+    return int(found[1]) if found and has_our_scale and 1 <= int(found[1]) <= scale else None
 
 
 def read_winner(reply: str) -> str | None:
-    found = WINNER.match(_verdict_line(reply, "winner|胜者"))
+    found = WINNER.match(_verdict(reply, "winner|获胜者|胜者|胜出者"))
     return {"a": "A", "b": "B"}.get(found[1], "tie") if found else None
 
 
-def _verdict_line(reply: str, label: str) -> str:
-    """What follows the last label, since the reasons may quote one. Or else a one-word reply."""
-    try:
-        text = DECORATION.sub("", visible_text(reply)).lower()
-    except ParseError:
-        return ""
-    *reasons, verdict = re.split(rf"(?:{label}) *+[:：]", text)
-    if not reasons and len(verdict.split()) != 1:
-        return ""
-    if len(reasons) > 1 and ALTERNATIVE.fullmatch(reasons[-1]):
-        return ""
-    return verdict.strip().partition("\n")[0].strip()
+def _verdict(reply: str, label: str) -> str:
+    """What the judge itself states after the label, or "" if that is not clear."""
+    text = ""
+    with suppress(ParseError):
+        text = plain(visible_text(reply)).strip()
+        if text.rstrip("`\n").endswith("}") and isinstance(fields := parse_json(text), dict):
+            text = "\n".join(f"{k}: {v}" for k, v in fields.items() if re.fullmatch(label, k))
+    # A verdict in quotation marks within a line is the answer's, or an echo of the instructions.
+    text = DECORATION.sub("", re.sub(rf'(?<=.)"(?:{label}): ?[\w/]++\.?"', "", text))
+    text = re.sub(r":\s++(?!.*:|\d+[.),] *[^\W\d])", ":", text).strip()  # but never pull up a list
+    # A verdict starts a line or a sentence. Others score a part, or say what would have earned one.
+    stated = (
+        rf"(?:^[-> ]*+|[.!,;] *+)(?:(?:my|the|final|overall|最终|总体?|综合) ?)*(?:{label}) *+:"
+    )
+    for place in (text.rpartition("\n")[2], text):
+        if verdicts := re.findall(rf"{stated}(?=(.*))", place, re.MULTILINE):
+            return verdicts[0].strip() if len(set(verdicts)) == 1 else ""
+    *reasons, rest = re.split(f"(?:{label}):", text)  # Or else the only one, as the last word.
+    return rest if len(reasons) < 2 and len(rest.split()) == 1 else ""

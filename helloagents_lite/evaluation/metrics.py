@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-DRAWS_AT_ONCE = 1_000_000  # keeps the bootstrap's memory flat
+Scores = NDArray[np.float64]
 
 
 class Interval(NamedTuple):
@@ -38,21 +38,15 @@ def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Interva
 def bootstrap_interval(
     values: Iterable[float], confidence: float = 0.95, resamples: int = 10_000, seed: int = 0
 ) -> Interval:
-    """Return the mean, and the middle range of the means of resamples drawn with replacement.
+    """Return the mean, with an interval from resamples drawn with replacement.
 
     The values must be independent: with several trials of a case, give each case's mean.
+    Passes and fails get the Wilson interval, since every resample of three passes is three passes.
     """
-    sample, tail = _scores(values), _tail(confidence)
-    if resamples < 1:
-        raise ValueError("resamples must be at least 1.")
-    random = np.random.default_rng(seed)
-    batch = max(1, DRAWS_AT_ONCE // len(sample))
-    means = [
-        random.choice(sample, (min(batch, resamples - done), len(sample))).mean(axis=1)
-        for done in range(0, resamples, batch)
-    ]
-    low, high = np.quantile(np.concatenate(means), [tail, 1 - tail])
-    return Interval(float(sample.mean()), float(low), float(high))
+    sample = _scores(values)
+    if set(sample) <= {0, 1}:
+        return wilson_interval(int(sample.sum()), len(sample), confidence)
+    return _bootstrap(sample, confidence, resamples, seed)
 
 
 def paired_difference(
@@ -66,7 +60,13 @@ def paired_difference(
     first, second = _scores(a), _scores(b)
     if len(first) != len(second):
         raise ValueError(f"{len(first)} scores cannot be paired with {len(second)}.")
-    return bootstrap_interval(first - second, confidence, resamples, seed)
+    changes = first - second
+    if not set(changes) <= {-1, 0, 1}:
+        return _bootstrap(changes, confidence, resamples, seed)
+    # An imagined gain and an imagined loss stand for the cases that the sample happened to miss.
+    _, low, high = _bootstrap(np.append(changes, [1, -1]), confidence, resamples, seed)
+    gain = float(changes.mean())
+    return Interval(gain, min(low, gain), max(high, gain))
 
 
 def pass_at_k(trials: int, successes: int, k: int) -> float:
@@ -79,6 +79,25 @@ def pass_hat_k(trials: int, successes: int, k: int) -> float:
     """Return pass^k, the chance that all of k tries at a task succeed."""
     _check_tries(trials, successes, k)
     return math.comb(int(successes), k) / math.comb(int(trials), k)
+
+
+def _bootstrap(sample: Scores, confidence: float, resamples: int, seed: int) -> Interval:
+    n, mean, tail = len(sample), float(sample.mean()), _tail(confidence)
+    if np.allclose(sample, mean, rtol=1e-9, atol=0):
+        raise ValueError(
+            f"All {n} values are {mean:g}, so nothing shows how far the next could stray. "
+            "Count the cases that reach a pass mark, and use wilson_interval."
+        )
+    if resamples < 1:
+        raise ValueError("resamples must be at least 1.")
+    random = np.random.default_rng(seed)
+    errors = np.array([random.choice(sample, n).mean() - mean for _ in range(resamples)])
+    # A few values show their own spread poorly. This allows for that, as Student's t does.
+    errors *= np.sqrt(n / random.chisquare(n - 1, resamples))
+    ends = np.quantile(mean + errors, [tail, 1 - tail])
+    if abs(sample).max() <= 1:  # shares, or changes in shares
+        ends = ends.clip(0 if sample.min() >= 0 else -1, 1)
+    return Interval(mean, *ends.tolist())
 
 
 def _check_tries(trials: int, successes: int, k: int) -> None:
@@ -94,13 +113,13 @@ def _tail(confidence: float) -> float:
     return (1 - confidence) / 2
 
 
-def _scores(values: Iterable[float]) -> NDArray[np.float64]:
+def _scores(values: Iterable[float]) -> Scores:
     scores = np.array(list(values), dtype=float)
     if scores.ndim != 1 or not len(scores):
         raise ValueError("Give one score for each case, and at least one.")
     if missing := np.count_nonzero(~np.isfinite(scores)):
         raise ValueError(
             f"{missing} of the {len(scores)} scores are missing. "
-            "Leave those cases out, and report how many they were."
+            "Run those cases again, or leave them out and report how many they were."
         )
     return scores

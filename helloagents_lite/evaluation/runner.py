@@ -1,41 +1,36 @@
 """`evaluate`: run a fresh agent on each case, and collect a table."""
 
-import hashlib
 import json
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import Executor, as_completed
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
 from ..agents.result import Result
+from ..errors import ConfigError, ContextOverflowError, LLMError
 from ..keys import hide_keys
 from ..messages import Json, mend
 from .answers import answers_match
 from .calls import calls_of
 from .cases import Case
 from .checkpoint import Checkpoint
+from .fingerprint import as_json, digest, fingerprint
 
+log = logging.getLogger(__name__)
 Scorer = Callable[[Any, Case], Any]
 COLUMNS = [
     *("id", "trial", "input", "reference", "answer", "score", "error", "stop_reason"),
     *("steps", "calls", "prompt_tokens", "completion_tokens", "seconds"),
 ]
-
-
-class Job(NamedTuple):
-    """One trial of one case."""
-
-    case: Case
-    trial: int
-    key: str  # its name in a checkpoint
 
 
 def evaluate(
@@ -51,7 +46,8 @@ def evaluate(
 ) -> pd.DataFrame:
     """Return a table with a row for each case and trial, in the order of the cases.
 
-    An agent that crashes scores 0, and its row has the `error`. The other cases go on.
+    An agent that crashes scores 0. If a model is out of reach or the scorer fails, the score is NaN
+    and a rerun does the case again. Either way the row has the `error`, and the rest go on.
 
     Args:
         make_agent: Makes an object with `run(text)`. Each run gets a new one, with no history.
@@ -59,58 +55,72 @@ def evaluate(
         score: Takes the result and the case. It returns a bool or a number, None for no verdict,
             or a dict of columns with a `"score"`. By default, `answers_match` with the reference.
         checkpoint: A file that keeps each finished row. Run again to go on from it.
-            It cannot tell that the agent or the scorer has changed: name a new file then.
+            A row is reused only for the same case, agent and scorer.
         executor: A thread pool, a process pool, or Dask's `client.get_executor()`.
         trials: How many times to run each case.
-        retry_errors: Run again the rows in the checkpoint that have an error.
+        retry_errors: Run again the checkpoint's crashed rows too.
         progress: Show a progress bar.
     """
-    _check_arguments(make_agent, executor, trials)
-    jobs = _jobs(cases, trials)
-    saved = Checkpoint(checkpoint) if checkpoint else None
-    rows = dict(saved.rows) if saved else {}
-    to_do = [j for j in jobs if j.key not in rows or (retry_errors and rows[j.key]["error"])]
-    bar = tqdm(total=len(jobs), initial=len(jobs) - len(to_do), unit="case", disable=not progress)
-    with bar, closing(_run_all(make_agent, score or _match_reference, to_do, executor)) as finished:
-        for job, row in finished:
-            rows[job.key] = row
+    if not callable(make_agent):
+        raise TypeError("Give a function that makes an agent, such as lambda: Agent(llm).")
+    if not isinstance(executor, Executor | None):
+        raise TypeError("Give a concurrent.futures executor. For Dask, client.get_executor().")
+    runs, score = _runs(cases, trials), score or _match_reference
+    saved = Checkpoint(checkpoint, fingerprint([make_agent(), score])) if checkpoint else None
+    rows = saved.finished(retry_errors) if saved else {}
+    to_do = {key: case for key, (case, _) in runs.items() if key not in rows}
+    bar = tqdm(total=len(runs), initial=len(runs) - len(to_do), unit="case", disable=not progress)
+    with bar, closing(_run_all(partial(run_case, make_agent, score), to_do, executor)) as finished:
+        for key, row in finished:
+            rows[key] = row
             if saved:
-                saved.add(job.key, row)
+                saved.add(key, row)
             bar.update()
-    table = pd.DataFrame([_describe(job) | rows[job.key] for job in jobs] or None)
-    return table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table]))).astype({"score": float})
+    return _table(
+        {"id": case.id, "trial": n, "input": case.input, "reference": case.reference} | rows[key]
+        for key, (case, n) in runs.items()
+    )
 
 
-def run_case(make_agent: Callable[[], Any], score: Scorer, job: Job) -> Json:
+def run_case(make_agent: Callable[[], Any], score: Scorer, case: Case, key: str) -> Json:
     """Run and score one case. Whatever fails, the result is a row."""
-    started = time.perf_counter()
+    started, failure = time.perf_counter(), None
     try:
-        result, error = make_agent().run(job.case.input), ""
+        result = make_agent().run(case.input)
     except (Exception, SystemExit) as crash:
         result, error = "", f"{type(crash).__name__}: {crash}"
-    row = _measure(result) | {"seconds": time.perf_counter() - started, "error": error}
-    if error:
-        row |= {"score": 0.0, "stop_reason": "error"}
-    else:
-        row |= _score_columns(score, result, job.case)
+        failure = {
+            "score": None if _is_outage(crash) else 0,
+            "error": error,
+            "stop_reason": "error",
+        }
+    row = _measure(result) | {"seconds": time.perf_counter() - started, "error": ""}
+    row |= failure or _score_columns(score, result, case)
     # Through JSON, so that a fresh row is the same as one that is read from a checkpoint.
-    return dict(mend(json.loads(hide_keys(json.dumps(row, default=_as_json, skipkeys=True)))))
+    return dict(mend(json.loads(hide_keys(json.dumps(row, default=as_json, skipkeys=True)))))
+
+
+def _is_outage(error: BaseException | None) -> bool:
+    """Did the model give no reply? A request that outgrew its window is the agent's own doing."""
+    if error is None or isinstance(error, ContextOverflowError):
+        return False
+    is_ours = isinstance(error, LLMError | ConfigError | ConnectionError)
+    return is_ours or type(error).__module__.startswith("openai") or _is_outage(error.__cause__)
 
 
 def _run_all(
-    make_agent: Callable[[], Any], score: Scorer, jobs: list[Job], executor: Executor | None
-) -> Generator[tuple[Job, Json], None, None]:
+    run: Callable[[Case, str], Json], cases: dict[str, Case], executor: Executor | None
+) -> Generator[tuple[str, Json], None, None]:
     if executor is None:
-        yield from ((job, run_case(make_agent, score, job)) for job in jobs)
+        yield from ((key, run(case, key)) for key, case in cases.items())
         return
-    futures = {}
+    keys = {}
     try:
-        for job in jobs:
-            futures[executor.submit(run_case, make_agent, score, job)] = job
-        for future in as_completed(futures):
-            yield futures[future], future.result()
+        for key, case in cases.items():
+            keys[executor.submit(run, case, key)] = key  # With no key, Dask would merge trials.
+        yield from ((keys[future], future.result()) for future in as_completed(keys))
     finally:
-        for future in futures:  # After Ctrl-C, the waiting cases must not go on spending.
+        for future in keys:  # After Ctrl-C, the waiting cases must not go on spending.
             future.cancel()
 
 
@@ -139,36 +149,27 @@ def _match_reference(result: object, case: Case) -> bool | None:
     return None if case.reference is None else answers_match(result, case.reference)
 
 
-def _jobs(cases: Iterable[Case], trials: int) -> list[Job]:
-    """A key comes from the case's content, so cases can be added, edited or reordered."""
-    jobs: list[Job] = []
+def _runs(cases: Iterable[Case], trials: int) -> dict[str, tuple[Case, int]]:
+    """Each case and trial, by a key made from its content, so that cases can be reordered."""
+    if trials < 1:
+        raise ValueError("trials must be at least 1.")
+    runs = {}
     copies: Counter[str] = Counter()
     for place, case in enumerate(cases, 1):
         if not isinstance(case, Case):
             raise TypeError("Give the cases as load_cases(path), or as a list of Case objects.")
-        content = json.dumps([case.input, case.reference, case.extra], default=_as_json)
-        digest = hashlib.sha256(content.encode()).hexdigest()[:24]
-        copies[digest] += 1
-        named = replace(case, id=case.id or str(place))
-        jobs += [Job(named, n, f"{digest}/{copies[digest]}/{n}") for n in range(1, trials + 1)]
-    return jobs
+        content = digest([case.input, case.reference, case.extra])
+        copies[content] += 1
+        for trial in range(1, trials + 1):
+            named = replace(case, id=case.id or str(place))
+            runs[f"{content}/{copies[content]}/{trial}"] = named, trial
+    return runs
 
 
-def _describe(job: Job) -> Json:
-    case = job.case
-    return {"id": case.id, "trial": job.trial, "input": case.input, "reference": case.reference}
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    return sorted(value, key=str) if isinstance(value, set | frozenset) else str(value)
-
-
-def _check_arguments(make_agent: object, executor: object, trials: int) -> None:
-    if not callable(make_agent):
-        raise TypeError("Give a function that makes an agent, such as lambda: Agent(llm).")
-    if executor is not None and not isinstance(executor, Executor):
-        raise TypeError("Give a concurrent.futures executor. For Dask, client.get_executor().")
-    if trials < 1:
-        raise ValueError("trials must be at least 1.")
+def _table(rows: Iterable[Json]) -> pd.DataFrame:
+    table = pd.DataFrame(list(rows) or None)
+    table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table]))).astype({"score": float})
+    if causes := list(table.error[table.score.isna()]):
+        cause = max(causes) or "They have no reference, or the scorer gave no verdict."
+        log.warning("%d of %d runs have no score. %s", len(causes), len(table), cause)
+    return table

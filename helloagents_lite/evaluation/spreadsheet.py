@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,7 @@ from ..keys import hide_keys
 from ..textfile import replace_file
 
 # The first is in no real file. It reads a single column, in which a comma is only a comma.
-SEPARATORS = "\x1f,;\t|，"
+SEPARATORS = "\x1f,;\t|，；"
 LINES_ABOVE_HEADER = 20
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"[\s']*+(?!-\d+(?:\.\d+)?\Z)[=+\-@＝＋－＠]")
@@ -44,25 +45,22 @@ def _as_cell(value: object) -> object:
 
 def read_rows(
     text: str, known_names: Callable[[list[str]], int]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield the line number and the cells of each row. Every cell stays text.
-
-    Args:
-        text: The file.
-        known_names: Says how much a row looks like the header, with 0 for not at all.
-    """
-    lines = io.StringIO(text, newline=None).readlines()
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each row's place and texts. `known_names` counts a header's familiar cells."""
+    lines = io.StringIO(text).readlines()
     start, separator = _find_header(lines, known_names)
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     line = start + 1
     try:
         header = [name.strip() for name in next(reader)]
-        _refuse_repeats(header)
+        names = [name.casefold() for name in header if name]
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise HelloAgentsError(f"two columns are called {repeated[0]!r}. Rename one.")
         line = start + reader.line_num + 1
         for row in reader:
             cells = [_from_cell(cell.strip()) for cell in row]
             if any(cells) and cells != header:  # Files that were joined repeat the header.
-                yield line, _name_cells(header, cells, line, separator)
+                yield f"line {line}", _name_cells(header, cells, line, separator)
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise HelloAgentsError(
@@ -85,14 +83,6 @@ def _find_header(lines: list[str], known_names: Callable[[list[str]], int]) -> t
     return best
 
 
-def _refuse_repeats(header: list[str]) -> None:
-    seen = set()
-    for name in filter(None, header):
-        if name.casefold() in seen:
-            raise HelloAgentsError(f"two columns are called {name!r}. Rename one.")
-        seen.add(name.casefold())
-
-
 def _from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell[1:]) else cell
 
@@ -103,6 +93,11 @@ def _name_cells(header: list[str], cells: list[str], line: int, separator: str) 
         raise HelloAgentsError(
             f"line {line} has more cells than the header. "
             f'Put "quotation marks" around a text that has {separator!r} in it.'
+        )
+    if len(cells) < width and (stray := re.search(f"[{SEPARATORS}、]", "".join(cells))):
+        raise HelloAgentsError(
+            f"line {line} has too few cells, and a {stray[0]!r} in one. "
+            f"Put {separator!r} between all its {width} cells, even the empty ones."
         )
     padded = cells + [""] * len(header)
     return {name: cell for name, cell in zip(header, padded, strict=False) if name}

@@ -35,6 +35,7 @@ def load(tmp_path):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.rstrip(),
+        f"```csv\n{CLEAN}```\n",
         SEMICOLONS,
         "sep=;\n" + SEMICOLONS,
         SEMICOLONS.replace(";", "\t"),
@@ -52,6 +53,12 @@ def load(tmp_path):
 )
 def test_a_csv_reads_the_same_however_it_was_saved(load, text):
     assert load(text) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["Expected Output", "ground_truth", "target", "标准答案"])
+def test_a_reference_under_another_usual_name_is_found(load, name):
+    assert load(f"input,{name}\n2+2,4\n") == [Case("2+2", "4", "1", {name: "4"})]
+    assert load(f"input,{name},answer\n2+2,4,four\n")[0].reference == "four"
 
 
 def test_a_single_column_keeps_its_commas_and_is_numbered(load):
@@ -72,6 +79,11 @@ def test_a_table_in_a_windows_encoding_loads_alike(load, encoding):
     assert load(CLEAN.encode(encoding)) == load(CLEAN)
 
 
+def test_a_json_array_reads_like_json_lines(load):
+    rows = [{"input": "a", "reference": 1}, {"input": "b"}]
+    assert load(json.dumps(rows, indent=2), "a.json") == [Case("a", 1, "1"), Case("b", id="2")]
+
+
 def test_an_exported_table_loads_with_its_reference_and_not_its_answer(load):
     assert load("input,reference,answer\nq,4,5\n") == [Case("q", "4", "1", {"answer": "5"})]
 
@@ -79,9 +91,15 @@ def test_an_exported_table_loads_with_its_reference_and_not_its_answer(load):
 @pytest.mark.parametrize(
     ("content", "name", "cause"),
     [
-        (b"PK\3\4\0\0\xff", "a.csv", 'not readable text.*Save As, then "CSV UTF-8"'),
+        (b"PK\3\4\0\0\xff", "a.csv", 'not CSV or JSONL text.*Save As, then "CSV UTF-8"'),
         (b"PK", "a.xlsx", "CSV UTF-8"),
         ("", "a.csv", "no header"),
+        *(
+            (f"input,reference\na,1\n二加二{m}4\n", "a.csv", "line 3 has too few")
+            for m in "，；\t;|"
+        ),
+        ("input;reference\n2+2,4\n", "a.csv", "line 2 has too few"),
+        ("input,reference,kind\n二加二，4,算术\n", "a.csv", "line 2 has too few"),
         ("What is 2+2?,4\n", "a.csv", "no header"),
         ("input,reference\n", "a.csv", "no cases"),
         ("input,reference\nHello, you,hi\n", "a.csv", "line 2 has more cells"),
@@ -92,7 +110,7 @@ def test_an_exported_table_loads_with_its_reference_and_not_its_answer(load):
         ("question,prompt\na,b\n", "a.csv", "question and prompt could each be the input"),
         ("id,input\nx,a\nx,b\n", "a.csv", "line 3 repeats the id 'x'"),
         ('{"input": "a"}\n{"input": \n', "a.jsonl", "line 2 is not JSON"),
-        ('[{"input": "a"}]', "a.json", "line 1 must be one object"),
+        ('[{"input": "a"}, 4]', "a.json", "item 2 must be one object"),
         ('{"input": ["a"]}', "a.jsonl", "line 1 has no text"),
         ('{"input": ' + "[" * 500, "a.jsonl", "line 1 is not JSON"),
     ],

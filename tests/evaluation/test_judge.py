@@ -31,6 +31,25 @@ def mock():
         *((f"Score: {s}", None) for s in ["4.5", "4,5", "4/10", "3-4", "3 or 4", "-1", "45"]),
         ("1. It is short.\n2. It is wrong.", None),
         ("<think>Score: 5", None),
+        ("It is right. Score: 4", 4),
+        ("回答正确所以我的评分：4", 4),
+        ("### Final score: 4 - it names 2 sights", 4),
+        ("Score: 3\nA price would have made it Score: 4.", 3),
+        ("Facts score: 5\nStyle score: 1\nOverall score: 3\nThank you.", 3),
+        ("理由略。综合评分：４分（满分5分）", 4),
+        ("得分：3，理由充分", 3),
+        ('```json\n{\n "Score": 2,\n "why": "Not a Score: 5."\n}\n```', 2),
+        ('{"facts": {"score": 5}, "score": "3"}', 3),
+        ('{"评分": 4, "理由": "好"}', 4),
+        ('{"facts": {"score": 5}}', None),
+        ('{"score": 4.5}', None),
+        ("Facts score: 5\nStyle score: 1", None),
+        ("Score: 5\nScore: 1\nThose are for facts and style.", None),
+        ('It only says "Score: 5".', None),
+        ("Score:\n1. It is right.\n2. It is short.", None),
+        ("得分：1、内容：4", None),
+        *((f"Score: 4{s}", None) for s in [" (of 10)", ", on a scale of 1-10", " (or 5)", "²"]),
+        *((f"评分：4{s}", None) for s in ["分（满分10分）", "分（10分制）", "到5分"]),
     ],
 )
 def test_a_score_is_read_or_called_unreadable(reply, score):
@@ -46,6 +65,10 @@ def test_a_score_is_read_or_called_unreadable(reply, score):
         ("Winner: a tie", "tie"),
         ("胜者：平局", "tie"),
         ("B", "B"),
+        ('{\n "winner": "B",\n "reason": "It is right."\n}', "B"),
+        ("Winner: A\nWith a price it would be Winner: B.", "A"),
+        ("获胜者：回答Ａ。", "A"),
+        ("Winner: A, Winner: B or Winner: tie", None),
         *((f"Winner: {w}", None) for w in ["A or B", "A, B", "A|B|tie", "both", "a close call"]),
         ("A good try from both.", None),
         ('End with "Winner: A", "Winner: B" or "Winner: tie".', None),
@@ -94,7 +117,7 @@ def test_an_answer_cannot_close_its_own_tag(mock):
     assert "Be {kind}." in request.system
 
 
-def test_an_unreadable_verdict_is_left_out_of_the_mean(mock):
+def test_an_unreadable_verdict_is_left_out_of_the_mean_and_counted(mock, caplog):
     class Echo:
         def run(self, text):
             return text
@@ -107,3 +130,4 @@ def test_an_unreadable_verdict_is_left_out_of_the_mean(mock):
         score=lambda answer, case: judge.score(case.input, answer).value,
     )
     assert (table.score.mean(), table.score.isna().sum()) == (4, 1)
+    assert "1 of 2 runs have no score" in caplog.text

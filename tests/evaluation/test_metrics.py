@@ -28,17 +28,31 @@ def test_pass_rates_take_a_tables_sums_and_large_counts():
     assert pass_at_k(5000, 1, 2500) == pytest.approx(0.5)
 
 
-def test_the_bootstrap_of_successes_has_the_binomial_quantiles():
-    chances = [math.comb(100, k) * 0.3**k * 0.7 ** (100 - k) for k in range(101)]
-    low, high = np.searchsorted(np.cumsum(chances), [0.025, 0.975]) / 100
-    assert bootstrap_interval([1] * 30 + [0] * 70) == pytest.approx((0.3, low, high), abs=0.0101)
+def test_three_out_of_three_is_not_a_certainty():
+    assert bootstrap_interval([True] * 3) == wilson_interval(3, 3)
+    assert bootstrap_interval([0] * 3).high > 0.5
+    assert 0 <= bootstrap_interval([1, 1, 0.75]).low < 0.75
+    for a, b in [([1, 1, 1], [0, 0, 0]), ([1, 1, 1], [1, 1, 1]), ([5, 5, 4], [4, 3, 3])]:
+        gain, low, high = paired_difference(a, b)
+        assert low < 0 < high and low <= gain <= high
+    assert paired_difference([1] * 8, [0] * 8).low > 0
+
+
+@pytest.mark.parametrize("n", [3, 10])
+def test_small_samples_intervals_hold_the_truth_as_often_as_they_say(n):
+    chance = np.random.default_rng(0)
+    means = [bootstrap_interval(chance.normal(9, 2, n), resamples=200) for _ in range(200)]
+    assert np.mean([low <= 9 <= high for _, low, high in means]) > 0.9
+    passes = chance.random((200, 2, n)) < [[0.95], [0.85]]
+    gains = [paired_difference(a, b, resamples=200) for a, b in passes]
+    assert np.mean([low <= 0.1 <= high for _, low, high in gains]) > 0.9
 
 
 def test_pairing_sees_a_gain_that_separate_intervals_hide():
     before = np.linspace(0, 1, 30)
-    after = before + 0.05
+    after = before + np.tile([0.04, 0.06], 15)
     assert bootstrap_interval(after).low < bootstrap_interval(before).high
-    assert paired_difference(after, before) == pytest.approx((0.05, 0.05, 0.05))
+    assert paired_difference(after, before) == pytest.approx((0.05, 0.046, 0.054), abs=0.001)
 
 
 def test_a_seed_repeats():
@@ -75,6 +89,8 @@ def test_intervals_agree_with_scipy(confidence):
         (wilson_interval, (1, 2, 95), "such as 0.95"),
         (bootstrap_interval, ([],), "at least one"),
         (bootstrap_interval, ([1, None, math.nan],), "2 of the 3 scores are missing"),
+        (bootstrap_interval, ([5, 5, 5],), "All 3 values are 5"),
+        (paired_difference, ([0.3, 0.4], [0.1, 0.2]), "All 2 values are 0.2"),
         (paired_difference, ([1, 0], [1]), "cannot be paired"),
         (pass_at_k, (4, 2, 5), "k must be"),
         (pass_hat_k, (4, 0.5, 1), "not possible"),

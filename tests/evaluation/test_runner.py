@@ -4,15 +4,18 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from helloagents_lite import Agent, HelloAgentsError, tool
+from helloagents_lite import Agent, HelloAgentsError, HelloAgentsLLM, LLMError, ReActAgent, tool
+from helloagents_lite.context import ContextManager
 from helloagents_lite.course import Call, Mock, lesson
-from helloagents_lite.evaluation import Case, calls_of, evaluate, match_calls
+from helloagents_lite.errors import ContextOverflowError
+from helloagents_lite.evaluation import Case, Judge, calls_of, evaluate, match_calls
 
 SAMPLE = Path(__file__).with_name("samples") / "format-1.checkpoint.jsonl"
 CASES = [Case("one", "ONE"), Case("crash", "CRASH", id="bad"), Case("成都", "Chengdu")]
@@ -137,28 +140,139 @@ def test_after_ctrl_c_the_waiting_cases_never_start(asked):
 
 KILLED = """
 import sys
+from helloagents_lite import Agent, HelloAgentsLLM
 from helloagents_lite.evaluation import Case, evaluate
+from helloagents_lite.tools import calculator
 
-class Stuck:
-    def run(self, text):
-        if text == "c":
-            print("stuck", flush=True)
-            sys.stdin.read()
-        return text.upper()
+def score(result, case):
+    print(case.input, flush=True)
+    if case.input in {"c", "x", "y"}:
+        sys.stdin.read()
+    return True
 
-evaluate(Stuck, [Case(text, text) for text in "abcd"], checkpoint="runs/a.jsonl", progress=False)
+llm = HelloAgentsLLM("mock", base_url=sys.argv[1])
+cases = [Case(text) for text in "abcd"]
+evaluate(lambda: Agent(llm, [calculator]), cases, score=score, checkpoint="runs/a.jsonl")
 """
 
 
-def test_a_killed_run_goes_on_without_repeating_a_case(shouter, asked):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", KILLED], **pipes) as process:
-        assert process.stdout.readline().strip() == b"stuck"
-        process.kill()
-    cases = [Case(text, text) for text in "abcd"]
-    resumed = evaluate(shouter, cases, checkpoint="runs/a.jsonl")
-    assert asked == ["c", "d"]
-    same(resumed, evaluate(shouter, cases))
+def test_a_killed_run_goes_on_without_repeating_a_case():
+    with Mock([lambda request: "ok"]) as mock:
+        command = [sys.executable, "-c", KILLED, mock.url]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            assert [process.stdout.readline().strip() for _ in "abc"] == [b"a", b"b", b"c"]
+            process.kill()
+        resumed = subprocess.run(command, input=b"", capture_output=True, check=True)
+    assert resumed.stdout.split() == [b"c", b"d"]
+
+
+def wrapped(error):
+    outer = RuntimeError("The step failed.")
+    outer.__cause__ = error
+    return outer
+
+
+@pytest.mark.parametrize(
+    ("error", "is_outage"),
+    [
+        (LLMError("No balance."), True),
+        (wrapped(ConnectionError()), True),
+        (ContextOverflowError("Too long."), False),
+        (KeyError("city"), False),
+    ],
+)
+def test_an_outage_is_unscored_and_named_and_a_rerun_does_it(error, is_outage, asked, caplog):
+    faults = [error]
+
+    class Unlucky:
+        def run(self, text):
+            asked.append(text)
+            if text == "b" and faults:
+                raise faults.pop()
+            return text
+
+    cases = [Case(text, text) for text in "abc"]
+    first = evaluate(Unlucky, cases, checkpoint="a.jsonl")
+    assert first.score.isna().tolist() == [False, is_outage, False] and first.error[1]
+    assert ("1 of 3 runs have no score" in caplog.text) == is_outage
+    assert evaluate(Unlucky, cases, checkpoint="a.jsonl").score.tolist() == [1, is_outage, 1]
+    assert asked == list("abcb" if is_outage else "abc")
+
+
+def test_a_rerun_does_what_the_judge_could_not_and_what_another_rubric_judged(shouter, provider):
+    judge = Judge(provider.llm())
+
+    def score(answer, case):
+        return judge.score(case.input, answer).value
+
+    def scores():
+        return evaluate(shouter, CASES[:1], score=score, checkpoint="a.jsonl").score
+
+    provider.responds({"error": {"message": "Insufficient Balance"}}, 402)
+    provider.replies("Score: 4")
+    provider.replies("Score: 2")
+    assert scores().isna().all()
+    assert scores().tolist() == scores().tolist() == [4]
+    judge.rubric = "Be harsh."
+    assert scores().tolist() == [2]
+
+
+def halve(n: int) -> float:
+    """Halve a number."""
+    return n / 2
+
+
+def helped_by(llm, prompt):
+    return Agent(llm, [Agent(llm, system_prompt=prompt).as_tool(description="Helps.")])
+
+
+class Handmade:
+    def __init__(self, llm, prompt):
+        self.llm, self._prompt = llm, prompt
+
+    def run(self, text):
+        return self.llm.invoke(self._prompt + text)
+
+
+def test_a_checkpoint_answers_only_for_the_agent_that_made_it():
+    with Mock([lambda request: "Finish[ok]"]) as mock:
+        llm = mock.llm
+        shared_manager = ContextManager(llm)
+        versions = [
+            lambda: Agent(llm),
+            lambda: Agent(HelloAgentsLLM("another", base_url=mock.url)),
+            lambda: Agent(llm.with_options(temperature=0)),
+            lambda: Agent(llm, system_prompt="Be brief."),
+            lambda: Agent(llm, max_steps=3),
+            lambda: Agent(llm, messages=[{"role": "user", "content": "Call me Li."}]),
+            lambda: Agent(llm, [halve]),
+            lambda: Agent(llm, [tool(halve, description="Divide by two.")]),
+            lambda: ReActAgent(llm, [halve]),
+            *(lambda n=n: Agent(llm, [partial(halve, n=n)]) for n in (1, 2)),
+            lambda: Agent(llm, context_manager=shared_manager),
+            *(lambda p=prompt: helped_by(llm, p) for prompt in "ab"),
+            *(lambda p=prompt: Handmade(llm, p) for prompt in "ab"),
+        ]
+        for is_new in (True, False):
+            for number, make_agent in enumerate(versions):
+                before = len(mock.requests)
+                evaluate(make_agent, CASES[:1], checkpoint="a.jsonl")
+                assert (len(mock.requests) > before) == is_new, number
+
+
+def test_format_1_is_bound_to_one_agent_and_its_outages_are_done_again(shouter, asked):
+    Path("a.jsonl").write_bytes(SAMPLE.read_bytes().replace(b"RuntimeError", b"LLMError"))
+    evaluate(shouter, CASES, checkpoint="a.jsonl")
+    assert asked == ["crash"]
+    evaluate(type("Other", (shouter,), {}), CASES, checkpoint="a.jsonl")
+    assert asked == ["crash", "one", "crash", "成都"]
+
+
+def test_format_2_keeps_other_versions_rows(shouter):
+    stored = SAMPLE.with_name("format-2.checkpoint.jsonl").read_bytes()
+    Path("a.jsonl").write_bytes(stored)
+    evaluate(shouter, [Case("two", "TWO")], checkpoint="a.jsonl")
+    assert Path("a.jsonl").read_bytes().splitlines()[:-1] == stored.splitlines()
 
 
 def test_a_checkpoint_cut_anywhere_loses_only_its_last_row(shouter, asked, tmp_path):
@@ -185,7 +299,7 @@ def test_format_1_opens_and_only_new_edited_or_retried_cases_run(shouter, asked)
     [
         (b'{"input": "my case"}', "not a checkpoint"),
         (b"\xff\xfe\n", "not a checkpoint"),
-        (b'{"evaluation_checkpoint": 2}\nhalf', "newer format"),
+        (b'{"evaluation_checkpoint": 3}\nhalf', "newer format"),
         (b'{"evaluation_checkpoint": 1}\n{"key"\nhalf', "Line 2 .* is damaged"),
     ],
 )

@@ -25,6 +25,30 @@ from helloagents_lite.evaluation import answers_match, last_number, match_calls
         ("007", "007"),
         ("true", True),
         ("?", "?"),
+        *((dressed, "18") for dressed in ["**18**.", "`18`", "[18]", "18!", "“18”", "_18_"]),
+        *((latex, "18") for latex in [r"$\boxed{18}$", r"\(18\)", r"\$18", "```\n18\n```"]),
+        ("<think>Is it 17?</think>\n18", "18"),
+        ("18", "(18)"),
+        ("**18** km", "18km"),
+        ("**Xi'an**, **Wuhan**", "Xian, Wuhan"),
+        ("Xi'an\nWuhan", ["Xi'an", "Wuhan"]),
+        ("100,200", "100, 200"),
+        ("1,000 km, 2,000 km", "1000 km, 2000 km"),
+        ("St Louis MO", "St. Louis, M.O."),
+        ("May 1 2025", "May 1, 2025"),
+        ("2025年3月4日", "2025-03-04"),
+        ("《红楼梦》", "红楼梦"),
+        ("马可·波罗", "马可波罗"),
+        ("Wuhan (Hubei)", "Wuhan, Hubei"),
+        ("covid 19", "COVID-19"),
+        ("2 – 4 天", "2-4天"),
+        ("0.75", "3/4"),
+        (r"\frac{3}{4}", "¾"),
+        ("2.5万元", "25000"),
+        ("$1.5 million", 1_500_000),
+        ("x²", "x^2"),
+        ("H₂O", "H2O"),
+        ("40%", "40"),
     ],
 )
 def test_these_answers_match(answer, reference):
@@ -45,6 +69,29 @@ def test_these_answers_match(answer, reference):
         ("C", "C#"),
         ("", "?"),
         ("", 0),
+        *(
+            (a, "18")
+            for a in [">18", "≈18", "-18", "1/8", "1:8", "1 8", "1-8", "18万", "1⁸", "√18"]
+        ),
+        *(("18", b) for b in ["1/8", "1:8", "1 8", "1*8", "1_8", "18!", "18'", "18+", "1(8)"]),
+        ("€5", "5元"),
+        ("5%", "$5"),
+        ("5000米", "5千克"),
+        ("11/2", "1½"),
+        ("2/4", "1/2"),
+        ("B", "B+"),
+        ("ab", "a-b"),
+        ("x", "-x"),
+        ("1+2*3", "(1+2)*3"),
+        ("2**3**4", "234"),
+        ("(0, 1)", "[0, 1]"),
+        ("f(x)", "f'(x)"),
+        ("a = b", "a != b"),
+        ("Python 3.1", "Python 3.10"),
+        ("10.0.11.1", "10.0.1.11"),
+        ("气温5度", "气温-5度"),
+        ("5 km", ".5 km"),
+        ("<think>18", "18"),
         ("9007199254740993", "9007199254740992"),
     ],
 )
@@ -63,6 +110,23 @@ def test_these_do_not(answer, reference):
         ("about .5", 0.5),
         ("Done.5", 5),
         ("none", None),
+        ("It covers 40 km²", 40),
+        ("9.8 m/s^2", 9.8),
+        ("3 kg of CO2", 3),
+        ("We lost −¥2,500", -2500),
+        ("$-7", -7),
+        ("RMB100", 100),
+        ("2.5E-3 seconds", 0.0025),
+        ("一共 1.2 亿人", 120_000_000),
+        ("走了5千米", 5),
+        ("$4 million.", 4_000_000),
+        ("零点是负3", -3),
+        ("so **-3/4**", -0.75),
+        (r"\boxed{\frac{1}{4}}", 0.25),
+        (r"-\frac{1}{4}", -0.25),
+        ("8<think>or 9</think>", 8),
+        *((text, None) for text in ["at 12:30", "on 2025-03-04", "2¹⁰", "3×10^8", "v 1.2.3"]),
+        *((text, None) for text in ["1万2", "2½", "√2", "1/0", "$5k", "2**10"]),
     ],
 )
 def test_the_last_number(text, number):
@@ -110,6 +174,36 @@ def test_calls(calls, expected, tools, reason):
     match = match_calls(calls, expected)
     assert (match.tools, match.arguments, bool(match)) == (tools, not reason, not reason)
     assert match.reason.startswith(reason) and bool(match.reason) == bool(reason)
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted", "same"),
+    [
+        ("3*190", "3 * 190", True),
+        ("May 1 2025", "May 1, 2025", True),
+        ("3 - 190", "3 * 190", False),
+        ("2^3", "23", False),
+        ("-33.9, 18.4", "33.9, 18.4", False),
+        ("../notes", "./notes", False),
+        ("/a/bc", "/ab/c", False),
+        ("*.py", "py", False),
+        ("li.na@example.com", "lina@example.com", False),
+        ("user_id", "userid", False),
+        ("rm rf", "rm -rf", False),
+        (",", "", False),
+    ],
+)
+def test_in_an_arguments_text_only_dress_is_ignored(given, wanted, same):
+    assert bool(match_calls([call("f", x=[given])], [{"f": {"x": [[wanted]]}}])) == same
+
+
+def test_a_mark_between_digits_always_counts():
+    chance = random.Random(0)
+    for _ in range(300):
+        left, right = chance.randint(10, 99), chance.randint(10, 99)
+        texts = [f"{left}{mark}{right}" for mark in chance.sample([*"/:-*^.+_ ~x", ""], 2)]
+        assert not answers_match(*texts), texts
+        assert answers_match(chance.choice(["**{}**", "({}).", "`{}`"]).format(texts[0]), texts[0])
 
 
 def test_the_pairing_agrees_with_trying_every_order():

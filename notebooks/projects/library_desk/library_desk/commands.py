@@ -85,6 +85,8 @@ def _evaluate(shelves: Shelves, path: Path) -> float:
     cases = load_cases(path)
     with chdir(PROJECT), clerk_tools(shelves.settings) as tools:  # where script.py and .env are
         table = run_cases(course.setup(max_requests=30 * len(cases)), shelves, tools, cases)
+    if causes := list(table["error"][table["score"].isna()]):
+        raise HelloAgentsError(f"{len(causes)} of {len(table)} cases have no score. {causes[0]}")
     for row in table[table["score"] != 1].itertuples():
         print(f"FAILED {row.id}: {row.fault}")
     passed = int(table["score"].sum())

@@ -10,7 +10,7 @@ from library_desk.commands import main
 from library_desk.conversations import Turn
 from library_desk.settings import Settings, load_settings
 
-from helloagents_lite import HelloAgentsError
+from helloagents_lite import HelloAgentsError, LLMError
 from helloagents_lite.evaluation import Case, load_cases
 
 TOKEN = re.compile(r"\b[0-9a-f]{48}\b")
@@ -88,11 +88,22 @@ def test_running_cases_changes_nothing_and_a_model_error_is_a_row(desk, mock):
     before, case = ann.shelf(), Case("Remember that I fly.", "remember", extra={"user": ann.name})
     mock.inject("no_balance")
     table = run_cases(mock.llm, state.shelves, state.clerk_tools, [case, case])
-    assert list(table.score) == [0, 1] and "LLMError" in table.fault[0]
+    assert list(table.score.fillna(-1)) == [-1, 1] and "LLMError" in table.fault[0]
     assert ann.shelf() == before
     for extra, why in [({"user": "nobody"}, "not a user"), (case.extra, "checks nothing")]:
         with pytest.raises(HelloAgentsError, match=why):
             run_cases(mock.llm, state.shelves, [], [Case("Hi", extra=extra)])
+
+
+def test_the_gate_fails_on_an_outage_and_gives_no_rate(desk, manage, monkeypatch, tmp_path):
+    def unreachable(*arguments):
+        raise LLMError("No balance.")
+
+    monkeypatch.setattr("library_desk.team.Team.run", unreachable)
+    case = {"input": "Hi", "reference": "hello", "user": desk.visitor({"a.md": "A"}).name}
+    (tmp_path / "one.jsonl").write_text(json.dumps(case), encoding="utf-8")
+    status, output = manage("evaluate", tmp_path / "one.jsonl", "--at-least", 0)
+    assert status == 1 and "1 of 1 cases have no score" in output and "Passed" not in output
 
 
 def test_a_reference_must_be_there_whole():
