@@ -71,6 +71,7 @@ AFTER_INPUT = any_of(QUESTION + label(TURN), label(OBSERVATION, MID_SENTENCE), H
 # An answer may well hold "- Action: call Bob", so only a label with no bullet ends one.
 AFTER_ANSWER = any_of(QUESTION + label(TURN, after=r"^\*{0,2}"), HALF_STOP_WORD)
 
+NEEDS_QUOTES = re.compile(r"[,，]|^-?[\d.]+$")  # or it would read as two values, or a number
 DRESSING = any_of(r"(?:\s|```(?:[a-z]++(?= *+[\n{]))?|[*`>]|- |(?:use|call) (?=[\w`])|[调使]用)*+")
 TOOL_NAME = any_of(r"""["'“\[]?(final answer|\w[\w.-]*+)["'”\]*`]*+[ \t]*+""")
 ASIDE = any_of(r"(?<= )[(（].*", r"[\[(（] *+[\])）].*")  # as in "search (the web)" or "search()"
@@ -148,7 +149,7 @@ def bracketed_input(text: str, is_answer: bool) -> str:
     if len(arguments) > 1 and 0 not in arguments:
         return as_text(arguments)
     only = next(iter(arguments.values())) if len(arguments) == 1 else None
-    if isinstance(only, str) and (is_answer or (0 in arguments and not re.search("[,，]", only))):
+    if isinstance(only, str) and (is_answer or (0 in arguments and not NEEDS_QUOTES.search(only))):
         return only
     if not (end := after - 1 if arguments else end):
         raise CutShortError(f"the {text[0]} after the tool's name")

@@ -26,11 +26,12 @@ def split_arguments(text: str, schema: Json) -> Json:
         len(required) != 1 or not whole or whole.keys() & properties.keys()
     ):
         return whole
-    if not (properties and text):
+    if not text or not (properties or "=" in text):
         return {}
-    masked = _mask(text)
+    masked, names = _mask(text), [*map(re.escape, properties)]
     # In `E=mc2` there is no keyword, but in `to="Rome"` there is, even if the name is wrong.
-    names = [*map(re.escape, properties), *([r"\w+"] if CALL.fullmatch(masked) else [])]
+    if CALL.fullmatch(masked) or not names:
+        text, masked, names = text.rstrip(",，"), masked.rstrip(",，"), [*names, r"\w+"]
     keywords = list(re.finditer(rf"(?:^|[,，])\s*+({'|'.join(names)})\s*+=(?!=)", masked))
     first, *ends = [found.start() for found in keywords] + [len(text)]
     given = _by_position(text[:first], masked[:first], schema) if first else {}
@@ -71,9 +72,9 @@ def _by_position(text: str, masked: str, schema: Json) -> dict[str, str]:
 
 def _read(text: str, schema: Json) -> Any:
     """Read one value. Where the schema names no type, the way it is written decides."""
-    value, types = _literal(text), _types(schema)
-    if not types and isinstance(value, float) and str(value) != text:
-        raise ToolError(f'Wrong arguments. Write {value} for a number, or "{text}" for text.')
+    value, types = _literal(text), _types(schema | {"default": None})
+    if not types and re.fullmatch(r"[-+]?\d*\.\d+", text) and (number := str(float(text))) != text:
+        raise ToolError(f'Wrong arguments. Write {number} for a number, or "{text}" for text.')
     is_clear = not types or isinstance(value, str) or (value is None and "null" in types)
     return fit(value if is_clear else text, schema)
 
@@ -99,8 +100,9 @@ def fit(value: Any, schema: Json, strict: bool = False) -> Any:
     if isinstance(value, list):
         return [fit(item, inner.get("items", {}), strict) for item in value]
     if isinstance(value, dict):
-        known = inner.get("properties", {})
-        return {name: fit(item, known.get(name, {}), strict) for name, item in value.items()}
+        known, other = inner.get("properties", {}), inner.get("additionalProperties")
+        other = other if isinstance(other, dict) else {}
+        return {name: fit(item, known.get(name, other), strict) for name, item in value.items()}
     return value
 
 
@@ -121,7 +123,8 @@ def _types(schema: Json) -> set[str]:
 
 
 def _allows(schema: Json, text: str) -> bool:
-    texts = [each for each in _choices(schema) if "string" in _types(each)]
+    """Whether the text is a value as it stands. `null` is one for a name, but not for a date."""
+    texts = [each for each in _choices(schema) if "string" in _types(each) and "format" not in each]
     return any(text in each.get("enum", [each.get("const", text)]) for each in texts)
 
 

@@ -22,6 +22,8 @@ def as_text(value: object) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, str):
         return value
+    if type(value).__name__ in ("NaTType", "NAType"):  # pandas' missing values
+        return None
     if isinstance(value, Iterator):
         value = list(islice(value, MAX_ITEMS + 1))
         if len(value) > MAX_ITEMS:

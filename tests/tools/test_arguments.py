@@ -2,6 +2,7 @@
 
 import json
 import random
+from datetime import date
 from enum import IntEnum
 from typing import Literal
 
@@ -73,6 +74,7 @@ REGISTRY = ToolRegistry([times, power, fly, look, pay, pack])
         ("look", '"Rome", "noon"', ["Rome", "noon"]),
         ("look", "Rome, when=None", ["Rome", None]),
         ("look", 'Rome, when="None"', ["Rome", "None"]),
+        ("look", 'place="Rome", when="noon",', ["Rome", "noon"]),
         ("look", "None", ["None", "now"]),
         ("look", "1, 2", ["1, 2", "now"]),
         ("look", "E=mc2", ["E=mc2", "now"]),
@@ -99,6 +101,7 @@ def test_the_inside_of_a_call_is_read(name, text, result):
         ("look", 'city="Rome"', "city: Extra"),
         ("look", '"Rome", day="noon"', "day: Extra"),
         ("pay", "1,200", "yuan: .*valid integer"),
+        ("times", ".5, 2", "0.5 for a number"),
         ("pay", "true", "yuan: .*valid integer"),
         ("times", "3.10, 2", '3.1 for a number, or "3.10" for text'),
     ],
@@ -113,6 +116,7 @@ def test_an_unclear_call_is_refused(name, text, cause):
     [
         ("times[6, 7]", "42"),
         ('fly("Paris, Texas", "Rome")', '["Paris, Texas", "Rome", 1]'),
+        ('times("6", 2)', "66"),
         ("look[place=Rome]", '["Rome", "now"]'),
     ],
 )
@@ -143,6 +147,8 @@ CONVERSIONS = [
     (Deck | None, "2", 2),
     (list[Deck], '["1", 2]', [1, 2]),
     (int | None, "null", None),
+    (date | None, "null", None),
+    (dict[str, Literal[1, 2]], {"a": "1"}, {"a": 1}),
     (bool, "False", False),
     (str, '{"a": 1}', '{"a": 1}'),
     (str | None, "null", "null"),
@@ -181,6 +187,11 @@ def test_a_value_takes_the_type_of_its_parameter(both, number):
 def test_text_of_another_type_never_reaches_a_server(both):
     with pytest.raises(ToolError, match="'two' is no number"):
         both[1][0].parameters.bind({"value": "two"})
+
+
+def test_keywords_reach_a_tool_that_names_no_parameters():
+    registry = ToolRegistry([tool(lambda **filters: filters, name="find")])
+    assert registry.execute_tool("find", "stars=4") == '{"stars": 4}'
 
 
 def test_a_default_tells_the_type_of_an_unannotated_parameter():

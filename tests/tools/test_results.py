@@ -45,6 +45,7 @@ def sent(value):
             {"columns": ["city", "yuan"], "rows": [["成都", 3]]},
         ),
         (pd.Index(MANY), MANY),
+        ([pd.NaT, pd.NA], [None, None]),
         ({"found": Report(np.arange(3000))}, {"found": {"values": MANY}}),
         ({np.int64(1): np.bool_(True), date(2026, 5, 1): 0}, {"1": True, "2026-05-01": 0}),
         (np.array(["2026-05-01"], "datetime64[ns]"), ["2026-05-01T00:00:00.000000000"]),
