@@ -15,6 +15,16 @@ def source_of(path: str | PurePath) -> str:
     return Path(os.path.realpath(os.path.expanduser(path))).as_posix()
 
 
+def label_of(source: str, sources: list[str]) -> str:
+    """A model needs a file's name, and only the folders that tell it from its namesakes."""
+    if not PurePath(source).is_absolute():
+        return source
+    *folders, label = PurePath(source).as_posix().split("/")
+    while folders and sum(each.endswith(f"/{label}") for each in sources) > 1:
+        label = f"{folders.pop()}/{label}"
+    return label
+
+
 class Listing:
     """What is under a folder. Hidden files are left out, and links are not followed."""
 

@@ -19,10 +19,10 @@ from ..messages import mend
 from ..tools.base import Tool, tool
 from ..words import index_words, search_words
 from .embeddings import Embed
-from .folders import Listing, source_of
-from .readers import MAX_TEXT, DocumentError, read_bytes, read_document
+from .folders import Listing, label_of, source_of
+from .readers import MAX_TEXT, VERSION, DocumentError, read_bytes, read_document
 from .store import Layout, Store, check_search, check_text
-from .text import chunks
+from .tables import passages
 
 log = logging.getLogger(__name__)
 Where = str | PurePath | Iterable[str | PurePath] | None
@@ -33,7 +33,7 @@ LAYOUT = Layout(
     "KnowledgeBase",
     int.from_bytes(b"HAkb"),
     [
-        # `digest` is the SHA-256 of a file, and NULL for text that was added directly.
+        # `digest` is the SHA-256 of the readers' version and a file, or NULL for added text.
         "CREATE TABLE documents (source TEXT PRIMARY KEY, digest TEXT)",
         "CREATE TABLE chunks"
         " (id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL, text TEXT NOT NULL)",
@@ -131,6 +131,8 @@ class KnowledgeBase:
         self._store.erase_deleted()
         for problem in report.failed.values():
             log.warning("%s", problem)
+        if names := ", ".join(os.path.relpath(path, listing.root) for path in report.skipped):
+            log.warning("Skipped, as a link or a kind of file that has no reader: %.2000s", names)
         return report
 
     def remove(self, source: str | Path) -> bool:
@@ -182,8 +184,10 @@ class KnowledgeBase:
 
         def search_documents(query: str) -> str:
             """Search the documents, and get the best passages, each after its [source]."""
+            inside = ("",) if places is None else tuple(f"{place}/" for place in places)
+            sources = [source for source in self.sources() if f"{source}/".startswith(inside)]
             hits = self.search(query, k, places)
-            found = "\n\n".join(f"[{_title(hit.source)}] {hit.text}" for hit in hits)
+            found = "\n\n".join(f"[{label_of(hit.source, sources)}] {hit.text}" for hit in hits)
             return found or "Nothing was found. Try other keywords."
 
         return tool(search_documents, name=name, description=description)
@@ -206,7 +210,7 @@ class KnowledgeBase:
 
     def _add_if_changed(self, source: str) -> bool:
         data = read_bytes(Path(source))
-        digest = hashlib.sha256(data).hexdigest()  # An edit can keep a file's size and date.
+        digest = hashlib.sha256(VERSION + data).hexdigest()  # An edit can keep the size and date.
         with self._store.reading() as db:
             same = "SELECT 1 FROM documents WHERE source = ? AND digest = ?"
             if db.execute(same, (source, digest)).fetchone():
@@ -216,7 +220,7 @@ class KnowledgeBase:
 
     def _replace(self, source: str, title: str, text: str, digest: str | None) -> None:
         """Do what may fail first, and then swap the old version for the new in one step."""
-        pieces = list(chunks(hide_keys(mend(text))))
+        pieces = list(passages(hide_keys(mend(text))))
         vectors = self._vectors.embed(pieces) if self._vectors else None
         with self._store.writing() as db:
             _delete(db, source)
@@ -289,8 +293,3 @@ def _chunks_in(db: sqlite3.Connection, places: list[str]) -> str:
         "SELECT id FROM chunks WHERE source = :p OR (source >= :p || '/' AND source < :p || '0')"
     )
     return json.dumps([row for place in places for (row,) in db.execute(select, {"p": place})])
-
-
-def _title(source: str) -> str:
-    """A model needs a file's name, and not the folders on your computer."""
-    return PurePath(source).name if PurePath(source).is_absolute() else source

@@ -1,36 +1,33 @@
 """Get the text out of a file. Each library is imported when its first file comes."""
 
-import datetime
+import csv
 import io
 import logging
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..errors import HelloAgentsError
 from ..textfile import decode
+from ..words import CJK, RADICAL_TABLE
+from .tables import table_lines
 
 log = logging.getLogger(__name__)
 
 MAX_FILE = 100_000_000  # bytes, also for an Office file when it is unpacked
 MAX_TEXT = 20_000_000  # characters
 MAX_CELLS = 2_000_000
+MAX_PAGES = 10_000
+VERSION = b"2"  # Raise it when a reader improves, and stored files are read again.
+BODY = re.compile(r"/(sheet\d+|sharedStrings|document|slide\d+)\.xml$")
+CELL = re.compile(rb"</(?:\w+:)?(?:c|row)>")
+# A PDF breaks a long line of Chinese inside a word, and draws some characters as radicals.
+WRAPPED = re.compile(rf"(?<=\S{{20}}[{CJK}，、])\n(?=[{CJK}])")
+RADICALS = RADICAL_TABLE | {n: unicodedata.normalize("NFKC", chr(n)) for n in range(0x2F00, 0x2FD6)}
 OLD_FORMATS = {".doc": ".docx", ".rtf": ".docx", ".ppt": ".pptx", ".xls": ".xlsx"}
-HTML_BLOCKS = re.compile(
-    r"p|div|h[1-6]|title|section|article|aside|header|footer|nav|main|table|caption|[uod]l|pre"
-    r"|blockquote|figure|figcaption|details|summary|address|form|hr"
-)
-HTML_MARKS = {"td": " | ", "th": " | ", "sup": "^", "button": " ", "option": " "}
-HTML_MARKS |= dict.fromkeys(["br", "li", "tr", "dt", "dd"], "\n")
-OFFICE_MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Deleted text, second copies, settings, and the pinyin above a character.
-OFFICE_SKIPPED = ("del", "moveFrom", "Fallback", "pPr", "rPr", "rt")
-# Without these, a half in an equation would read as 12.
-EQUATION_PARTS = {"num": "({})", "den": "/({})", "sup": "^({})", "sub": "_({})", "d": "({})"}
-EQUATION_PARTS |= {"rad": "√({})", "deg": "{}, "}
 
 
 class DocumentError(HelloAgentsError):
@@ -63,172 +60,99 @@ def read_document(path: Path, data: bytes) -> str:
     try:
         for part in READERS[path.suffix.lower()](file):
             parts.append(part)
-            if (length := length + len(part)) > MAX_TEXT:
-                raise DocumentError(f"it has over {MAX_TEXT:,} characters. Split it.")
+            _check(length := length + len(part), MAX_TEXT, "characters")
     except DocumentError as error:
         raise DocumentError(f"Cannot read {path}: {error}") from None
     except Exception as error:  # On a damaged file, these libraries raise almost anything.
+        if hasattr(error, "limit"):  # one of anydoc's own, such as the area that a sheet covers
+            raise DocumentError(f"Cannot read {path}: {error}. Split it.") from None
         raise DocumentError(
             f"Cannot read {path}: it is damaged, has a password, or is not really a {path.suffix} "
             f"file ({error!r:.100}). Open it, and save a new copy."
         ) from error
     if not any(part.strip() for part in parts):  # Not an error: emptying a note is an edit.
+        if path.suffix.lower() in (".docx", ".pptx"):
+            raise DocumentError(f"{path} has no text. If it holds only pictures, run OCR on them.")
         log.warning("%s has no text, so no search will find it.", path)
-    # A PDF can hold half of a character, which no database can store.
-    return re.sub("[\ud800-\udfff]", "\ufffd", "".join(parts))
+    text = re.sub("[\ud800-\udfff]", "\ufffd", "".join(parts))  # SQLite stores no half character.
+    return re.sub(r" ?\n( *\n)+", "\n\n", text)
 
 
 def read_text(file: io.BytesIO) -> Iterator[str]:
     if (text := decode(file.read())) is None:
-        raise DocumentError(
-            "it is not text, or has a rare encoding. Open it, choose Save As, and set the "
-            "encoding to UTF-8."
-        )
+        raise DocumentError("it is not text, or has a rare encoding. Save it again as UTF-8.")
+    _check(len(text), MAX_TEXT, "characters")
     yield text
 
 
 def read_html(file: io.BytesIO) -> Iterator[str]:
-    from bs4 import BeautifulSoup
-    from bs4.element import NavigableString, Tag
+    from .webpage import page_text
 
-    parts = []
-    # A stack, since unclosed tags nest deeper than Python can recurse.
-    stack: list[Any] = [BeautifulSoup("".join(read_text(file)), "html.parser")]
-    while stack:
-        node = stack.pop()
-        if type(node) is str:
-            parts.append(node)
-        elif type(node) is NavigableString:  # Comments, scripts and styles are subclasses.
-            parts.append(re.sub(r"\s+", " ", node))
-        elif isinstance(node, Tag):
-            gap = "\n\n" if HTML_BLOCKS.fullmatch(node.name) else ""
-            inside = [str(node.get_text())] if node.name == "pre" else node.contents
-            stack += [gap, *reversed(inside), HTML_MARKS.get(node.name, gap)]
-    lines = (line.rstrip().removeprefix(" | ") for line in "".join(parts).split("\n"))
-    yield re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+    return page_text("".join(read_text(file)))
+
+
+def read_csv(file: io.BytesIO) -> Iterator[str]:
+    text = re.sub(r"\Asep=.\n", "", "".join(read_text(file)))  # a hint for Excel
+    lines = text[:10_000].splitlines()
+    separator = max("\t;,|", key=lambda mark: sum(mark in line for line in lines))
+    _check(len(text) + 2 * text.count(separator), MAX_TEXT, "characters")  # Each becomes " | ".
+    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    return table_lines([(cell, 1, 1) for cell in row] for row in rows)
+
+
+def read_office(file: io.BytesIO) -> Iterator[str]:
+    from .office import office_text
+    from .ooxml import spelled_out
+
+    with zipfile.ZipFile(file) as archive:
+        _check(sum(part.file_size for part in archive.infolist()), MAX_FILE, "bytes when unpacked")
+        xml = b"".join(map(archive.read, filter(BODY.search, archive.namelist())))
+        _check(len(CELL.findall(xml)), MAX_CELLS, "cells")
+        _check(len(re.sub(rb"<[^<>]*>", b"", xml).decode(errors="ignore")), MAX_TEXT, "characters")
+        data, remarks = spelled_out(archive)
+    yield from office_text(data, cast(Any, Path(file.name).suffix[1:].lower()))
+    yield "\n\n".join(remarks)
 
 
 def read_pdf(file: io.BytesIO) -> Iterator[str]:
     from pypdf import PdfReader
 
     pages, blank = PdfReader(file).pages, []
+    _check(len(pages), MAX_PAGES, "pages")
     for number, page in enumerate(pages, 1):
-        if (text := page.extract_text()).strip():
-            yield text + "\n\n"
-        else:
+        notes = dict.fromkeys(_filled_in(note.get_object()) for note in page.annotations or [])
+        if not (text := page.extract_text()).strip():
             blank.append(number)
+        if text.strip() or any(notes):
+            yield WRAPPED.sub("", text.translate(RADICALS)) + "".join(notes) + "\n\n"
     if len(blank) == len(pages):
         raise DocumentError("it has no text, so it is probably scanned. Run OCR on it first.")
     if blank:
         log.warning("%s has no text on pages %s. If they are scanned, run OCR.", file.name, blank)
 
 
-def read_word(file: io.BytesIO) -> Iterator[str]:
-    import docx
-    from docx.oxml.parser import parse_xml
-
-    document = docx.Document(_small_when_unzipped(file))
-    parts = [_office_text(document.element)]
-    for link in document.part.rels.values():
-        if link.reltype.endswith(("/header", "/footer", "/footnotes", "/endnotes")):
-            parts.append(_office_text(parse_xml(link.target_part.blob)))
-    yield _not_blank("".join(parts))
-
-
-def read_slides(file: io.BytesIO) -> Iterator[str]:
-    import pptx
-
-    parts = []
-    for slide in pptx.Presentation(_small_when_unzipped(file)).slides:
-        parts.append(_office_text(slide.element))
-        if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
-            parts.append(notes.text + "\n\n")
-    yield _not_blank("".join(parts))
-
-
-def read_sheets(file: io.BytesIO) -> Iterator[str]:
-    from openpyxl import load_workbook  # type: ignore[import-untyped]
-
-    cells = 0
-    with (
-        closing(
-            load_workbook(_small_when_unzipped(file), read_only=True, data_only=True)
-        ) as results,
-        closing(load_workbook(file, read_only=True)) as formulas,
-    ):
-        for sheet, twin in zip(results.worksheets, formulas.worksheets, strict=True):
-            yield f"\n{sheet.title}\n"
-            for each in (sheet, twin):
-                each.reset_dimensions()  # Some programs state a wrong size, which would hide rows.
-            for row, typed in zip(sheet.rows, twin.values, strict=True):
-                if (cells := cells + 1 + len(row)) > MAX_CELLS:
-                    raise DocumentError(f"it has over {MAX_CELLS:,} cells. Split it.")
-                if any(texts := list(map(_cell_text, row, typed))):
-                    yield " | ".join(texts).rstrip(" |").replace("\n", " ") + "\n"
-
-
-def _cell_text(cell: Any, typed: object) -> str:
-    value, style = cell.value, cell.number_format or ""
-    if value is None:  # A formula has no result until a spreadsheet program has saved the file.
-        return typed if isinstance(typed, str) and cell.data_type != "str" else ""
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if type(value) not in (int, float):
-        return str(value)
-    if "%" in re.sub(r'"[^"]*"|\\.', "", style):
-        return f"{value * 100:.15g}%"
-    # Excel keeps 15 digits, and the style 000 shows 7 as 007.
-    digits = f"{value:.15g}" if isinstance(value, float) else str(value)
-    return digits.zfill(len(style) if set(style) == {"0"} else 0)
-
-
-def _office_text(element: Any) -> str:
-    """Word and PowerPoint both keep text (t) in paragraphs (p), table cells (tc) and rows (tr).
-
-    Walking the XML also finds text boxes and tracked insertions, which `paragraph.text` misses.
-    """
-    name = str(element.tag).rpartition("}")[2]
-    if name in OFFICE_SKIPPED:
+def _filled_in(note: Any) -> str:
+    """What was typed in a form's field or in a comment is no part of the page's own text."""
+    if not isinstance(note, dict):
         return ""
-    if name == "t":
-        return str(element.text or "")
-    text = "".join(_office_text(child) for child in element)
-    if text and name == "r" and _is_raised(element):
-        return f"^{text}"  # or ten squared would read as 102
-    if text and name in EQUATION_PARTS:
-        return EQUATION_PARTS[name].format(text)
-    if name == "tc":
-        return " ".join(text.split()) + " | "
-    if name == "tr":
-        return text.removesuffix(" | ") + "\n"
-    return text + "\n\n" if name == "p" and text else OFFICE_MARKS.get(name, text)
+    if note.get("/Subtype") != "/Widget":
+        is_comment = note.get("/Contents") and note.get("/Subtype") not in ("/Link", "/Popup")
+        return f"\nComment: {note['/Contents']}" if is_comment else ""
+    value, name = (note.get_inherited(key, "") for key in ("/V", "/T"))
+    value = ", ".join(value) if isinstance(value, list) else value
+    is_filled = value and isinstance(value, str)
+    return f"\n{note.get_inherited('/TU', name)}: {value.removeprefix('/')}" if is_filled else ""
 
 
-def _is_raised(run: Any) -> bool:
-    """Word marks a superscript with `vertAlign`, and PowerPoint with a `baseline` above zero."""
-    in_word = any("superscript" in mark.values() for mark in run.iterfind("{*}rPr/{*}vertAlign"))
-    heights = (style.get("baseline", "") for style in run.iterfind("{*}rPr"))
-    return in_word or any(re.match("[1-9]", height) for height in heights)
-
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise DocumentError("it has no text. If it holds only pictures, run OCR on them first.")
-    return text
-
-
-def _small_when_unzipped(file: io.BytesIO) -> io.BytesIO:
-    with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_FILE:
-            raise DocumentError(f"it is over {MAX_FILE:,} bytes when unpacked. Split it.")
-    return file
+def _check(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise DocumentError(f"it has over {limit:,} {unit}. Split it.")
 
 
 READERS: dict[str, Callable[[io.BytesIO], Iterator[str]]] = {
-    **dict.fromkeys([".txt", ".md", ".markdown", ".rst", ".csv", ".tsv"], read_text),
+    **dict.fromkeys([".txt", ".md", ".markdown", ".rst"], read_text),
+    **dict.fromkeys([".csv", ".tsv"], read_csv),
     **dict.fromkeys([".html", ".htm"], read_html),
     ".pdf": read_pdf,
-    ".docx": read_word,
-    ".pptx": read_slides,
-    ".xlsx": read_sheets,
+    **dict.fromkeys([".docx", ".pptx", ".xlsx"], read_office),
 }

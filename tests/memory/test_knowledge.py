@@ -155,6 +155,34 @@ def test_sync_follows_edits_and_deletions(kb, folder):
     assert "melon" not in [hit.text for hit in kb.search("melon")]
 
 
+def test_a_skipped_file_is_named(folder, caplog):
+    (folder / "budget.numbers").write_bytes(b"")
+    KnowledgeBase().sync(folder)
+    assert "budget.numbers" in caplog.text
+
+
+def test_a_file_that_an_older_reader_stored_is_read_again_once(folder, monkeypatch):
+    kb = KnowledgeBase()
+    with monkeypatch.context() as release:
+        release.setattr("helloagents_lite.memory.knowledge.VERSION", b"")
+        release.setattr("helloagents_lite.memory.knowledge.read_document", lambda *_: "misread")
+        stored = kb.sync(folder).added
+    assert kb.sync(folder).updated == stored and not kb.search("misread")
+    assert not kb.sync(folder).updated
+
+
+def test_the_tool_names_only_the_folders_that_tell_two_files_apart(tmp_path):
+    kb = KnowledgeBase()
+    files = {"2023/east/fares.md": "bus", "2024/east/fares.md": "taxi", "2024/map.md": "ferry"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    kb.sync(tmp_path)
+    assert kb.as_tool()("bus") == "[2023/east/fares.md] bus"
+    assert kb.as_tool()("ferry") == "[map.md] ferry"
+    assert kb.as_tool(where=tmp_path / "2024")("taxi") == "[fares.md] taxi"
+
+
 def test_an_unreadable_file_is_named_keeps_its_last_version_and_stops_nothing(folder, caplog):
     kb = KnowledgeBase()
     kb.sync(folder)
