@@ -10,7 +10,9 @@ from .marks import plain, same_text
 
 ZEROS = {"千": 3, "万": 4, "百万": 6, "千万": 7, "亿": 8, "万亿": 12}
 ZEROS |= {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-SCALE = rf" ?(?:{'|'.join(sorted(ZEROS, key=len, reverse=True))})(?![米克瓦卡])"  # 千米 is a unit.
+SCALE = (
+    rf" ?(?:{'|'.join(sorted(ZEROS, key=len, reverse=True))})(?![a-z米克瓦卡])"  # 千米 is a unit.
+)
 DIGITS = r"(?:\d{1,3}(?:,\d{3})++(?!\d)|\d++)(?:\.\d++)?|(?<![\w)])\.\d++"
 NUMBER = re.compile(
     rf"(?P<sign>[-+负]?)(?P<money>[$¥€£]?) ?(?P<late_sign>-?)(?P<digits>{DIGITS})"
@@ -20,7 +22,7 @@ NUMBER = re.compile(
 # A number with all that clings to it, so that no part of 12:30 or 2^10 is taken for the whole.
 NUMERAL = re.compile(
     rf"\d{{4}}-\d\d?-\d\d?|(?:(?<![a-z\d)])[-负])?(?:[$¥€£√]-?)?(?:{DIGITS})"
-    rf"(?:(?:[.:/]|(?:[e^]|\*\*)[({{]?[-+]?|}}{{|[亿万千百]| (?=\d++/\d))\d++)*+"
+    rf"(?:(?:[.:/_]|(?:[e^]|\*\*)[({{]?[-+]?|}}{{|[亿万千百]| (?=\d++/\d))\d++)*+"
     rf"(?:{SCALE}|[kwπ]\b)?"
 )
 UNIT_OR_NAME = re.compile(r"(?<=[a-z])(?<![\d.]e)(?<!rmb|usd|cny)(?:\^-?)?\d++")  # m^2, CO2
@@ -30,7 +32,9 @@ MARKUP = [
     (re.compile(r"\\[()\[\]]|\\(?=[$%])|\A```\w*+\n|`"), ""),
     (re.compile(r"(?<![a-z\d)*])(\*{1,3})(?! )([^*].{0,200}?)\1(?![a-z\d(])"), r"\2"),
 ]
-WRAPPED = re.compile(r"""\((.+)\)|\[(.+)\]|"(.+)"|'(.+)'|\$(.+)\$|_(.+)_|(.+)[.!]""", re.DOTALL)
+WRAPPED = re.compile(
+    r"""\((.+)\)|\[(.+)\]|\{([^,]+)\}|"(.+)"|'(.+)'|\$(.+)\$|_(.+)_|(.+)[.!]""", re.DOTALL
+)
 
 
 def answers_match(answer: object, reference: object) -> bool:

@@ -63,8 +63,8 @@ def _parts(value: Any) -> list[Any]:
     if not (_is_setting(value) or is_dataclass(value) or hasattr(value, "run")):
         return []  # a store or a connection, whose state changes as the cases run
     fields = getattr(value, "__dict__", {}).items()
-    settings = {k: v for k, v in fields if k != "on_step" and (k[0] != "_" or _is_setting(v))}
-    return [settings, *(getattr(value, name, None) for name in ("run", "solve", "messages"))]
+    own = {k: v for k, v in fields if k != "on_step" and (k[0] != "_" or _is_setting(v))}
+    return [own, *(getattr(value, name, None) for name in ("run", "solve", "messages"))]
 
 
 def _is_setting(value: object) -> bool:

@@ -25,7 +25,7 @@ ASK_FOR_WINNER = (
 OUR_TAGS = re.compile(r"<(?=\s*+/?\s*+(?:question|reference|answer))", re.IGNORECASE)
 DECORATION = re.compile(r"[*_`#\[\]\"'{}]")
 # After the verdict, the line ends or a new remark begins. So "3 or 4" and "A/B" are not verdicts.
-ENDING = r" *+(?:,?$|[.!](?!\d)|\((?!or\b|或)|(?:,|- ) *+(?!or\b|或)[^\W\d]{2})(?!.*: *+\d)"
+ENDING = r" *+(?:,?$|[.!;](?! ?\d)|\((?!or\b|或)|(?:,|- ) *+(?!or\b|或)[^\W\d]{2})(?!.*: *+\d)"
 SCORE = re.compile(rf"(\d{{1,3}})(?:\.0)?(?: *+(?:/|out of) *+\d++)?(?: *+分| points?)?{ENDING}")
 SCALE = re.compile(
     r"(?:/|out of|\(of|max\w*|满分.?|[01] ?(?:-|to|到)) *+(\d++)|(\d{1,3})(?:-point|分制)"
@@ -117,7 +117,8 @@ def _verdict(reply: str, label: str) -> str:
     with suppress(ParseError):
         text = plain(visible_text(reply)).strip()
         if text.rstrip("`\n").endswith("}") and isinstance(fields := parse_json(text), dict):
-            text = "\n".join(f"{k}: {v}" for k, v in fields.items() if re.fullmatch(label, k))
+            top = "".join(f"/{v}" for k, v in fields.items() if re.match("max|out.?of|满分", k))
+            text = "\n".join(f"{k}: {v}{top}" for k, v in fields.items() if re.fullmatch(label, k))
     # A verdict in quotation marks within a line is the answer's, or an echo of the instructions.
     text = DECORATION.sub("", re.sub(rf'(?<=.)"(?:{label}): ?[\w/]++\.?"', "", text))
     text = re.sub(r":\s++(?!.*:|\d+[.),] *[^\W\d])", ":", text).strip()  # but never pull up a list

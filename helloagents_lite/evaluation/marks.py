@@ -9,12 +9,13 @@ import unicodedata
 
 SAME_MARK = str.maketrans("−–—‑‐⁄×÷。、“”‘’「」『』《》〈〉【】", "-----/*/.," + '""\'\'""""""""[]')
 RAISED = re.compile("[⁺⁻⁰¹²³⁴-⁹]+")
+LOWERED = re.compile("(?<=[0-9])[₀-₉]+")
 SMALL_FRACTION = re.compile("[¼-¾⅐-⅞]")
 DATE = re.compile(r"(?<!\d)(\d{4})[-/年]0?(\d\d?)[-/月]0?(\d\d?)(?!\d)日?")
 THOUSANDS = re.compile(r"(?<![a-z\d.])\d{1,3}(?:,\d{3})++(?!\d)")
 BRACKETED_WORDS = re.compile(r"[(\[]([\w ]++)[)\]]")
 DRESS = re.compile(
-    r"""[,;]
+    r"""[,;\u200b\ufeff] | (?<=\A\w)\)\Z | \A[-•][ ](?=[^\W\d]{2})  # a choice A), or a bullet
     | (?<=\w)\.++(?!\w|\.) | (?<=[^\W\d])\.(?![a-z]{2}) | \.\Z  # D.C., but not 1.5 or a.txt
     | (?<!\d)(?<!\d[ ]): | :(?![ ]?\d)                          # but not 2:1
     | \?(?![a-z\d]) | (?<=[^\W\d]{2})!++(?!=)                   # but not 5! or !=
@@ -27,7 +28,7 @@ DRESS = re.compile(
 
 def plain(text: str) -> str:
     """Give each character one form: lower case, ordinary width, `^2` for ² and `1/2` for ½."""
-    text = SMALL_FRACTION.sub(r" \g<0>", RAISED.sub(r"^\g<0>", text))
+    text = SMALL_FRACTION.sub(r" \g<0>", RAISED.sub(r"^\g<0>", LOWERED.sub(r"_\g<0>", text)))
     return unicodedata.normalize("NFKC", text).translate(SAME_MARK).casefold()
 
 

@@ -43,6 +43,8 @@ def mock():
         ('{"评分": 4, "理由": "好"}', 4),
         ('{"facts": {"score": 5}}', None),
         ('{"score": 4.5}', None),
+        ('{"score": 4, "max_score": 10}', None),
+        ('{"score": 4, "max_score": 5}', 4),
         ("Facts score: 5\nStyle score: 1", None),
         ("Score: 5\nScore: 1\nThose are for facts and style.", None),
         ('It only says "Score: 5".', None),

@@ -49,6 +49,10 @@ from helloagents_lite.evaluation import answers_match, last_number, match_calls
         ("x²", "x^2"),
         ("H₂O", "H2O"),
         ("40%", "40"),
+        ("B)", "B"),
+        ("- Wuhan\n- Xi'an", "Wuhan, Xian"),
+        ("{18}", "18"),
+        ("18\u200b", "18"),
     ],
 )
 def test_these_answers_match(answer, reference):
@@ -80,6 +84,7 @@ def test_these_answers_match(answer, reference):
         ("11/2", "1½"),
         ("2/4", "1/2"),
         ("B", "B+"),
+        ("102", "10₂"),
         ("ab", "a-b"),
         ("x", "-x"),
         ("1+2*3", "(1+2)*3"),
@@ -115,6 +120,7 @@ def test_these_do_not(answer, reference):
         ("3 kg of CO2", 3),
         ("We lost −¥2,500", -2500),
         ("$-7", -7),
+        ("6 millionaires", 6),
         ("RMB100", 100),
         ("2.5E-3 seconds", 0.0025),
         ("一共 1.2 亿人", 120_000_000),
