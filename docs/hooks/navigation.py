@@ -21,6 +21,7 @@ MANUAL_ORDER = [
     "providers.md",
     "architecture.md",
     "agents.md",
+    "own-project.md",
     "memory.md",
     "context.md",
     "mcp.md",

@@ -1,4 +1,4 @@
-"""The base of every agent: it starts a run, calls `solve`, and keeps the conversation."""
+"""What every agent has: two moves, `ask` and `act`, and a `run` that calls its `solve`."""
 
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from copy import copy
@@ -8,26 +8,28 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from ..context import ContextManager
 from ..context.conversation import Conversation, Pause
+from ..context.manager import ContextManager, Schemas
+from ..context.turn import Work, clip
 from ..errors import HelloAgentsError, ParseError, ToolError
 from ..images import image_part
 from ..llm import HelloAgentsLLM
 from ..llm.typed import TRY_AGAIN, read_typed, typed_request
 from ..messages import Json, Message, answered, says, to_wire
+from ..parsing.text_calls import usable
 from ..threads import Relay
 from ..tools.base import Approve, Tool
 from ..tools.registry import ToolRegistry
 from ..tracing import span
-from .limits import Stop
-from .moves import Moves, log
+from .limits import Repeats, Stop
 from .result import Result, Step
-from .run import Run, current
+from .run import Run, current, log, run_of
 
+MAX_RESULT = 16_000  # characters
 Output = type[BaseModel] | None
 
 
-class BaseAgent(Moves):
+class BaseAgent:
     """The base of every agent. A subclass writes `solve`. A second run waits for the first.
 
     Args:
@@ -44,6 +46,9 @@ class BaseAgent(Moves):
         messages: A conversation to go on from, such as another agent's `messages`.
         context_manager: Keeps each request within a budget, by summarising old messages.
     """
+
+    keeps_work = True  # If not, `messages` gains only each task and its answer.
+    streams_text = True  # If not, `stream` yields the answer in one piece.
 
     def __init__(
         self,
@@ -80,6 +85,40 @@ class BaseAgent(Moves):
     def solve(self, task: str) -> str:
         """Use `ask` and `act` until there is an answer, and return its text."""
         raise NotImplementedError(f"{type(self).__name__} has no `solve`.")
+
+    def ask(self, work: Work, schemas: Schemas = None, **options: Any) -> Message:
+        """Send the conversation and then `work`, and return the reply. At a limit, raise `Stop`."""
+        run = run_of(self)
+        if run.turn.follow(work, keep_if=says("user", run.prompt) if self.keeps_work else None):
+            run.repeats = Repeats()
+        messages = run.turn.latest
+        while True:
+            messages = run.repeats.nudged(messages, run.steps)
+            step = run.replayed() or run.record(run.call_model(messages, schemas, options))
+            assert step.reply is not None
+            try:
+                reply = usable(step.reply, schemas, f"call_{len(run.turn.earlier)}_{run.calls}")
+                run.dispatcher.expect(reply.tool_calls)
+                return reply
+            except ParseError as error:
+                messages = [*messages, *answered(step.reply, str(error))]
+
+    def act(self, name: str, arguments: Json | str) -> str:
+        """Run a tool, and return its result, or what went wrong, as text for the model."""
+        run = run_of(self)
+        call = run.dispatcher.find(name, arguments, self.tools)
+        if not (step := run.replayed(call)):
+            run.check()
+            text, failed, seconds = run.dispatcher.use(call, self.tools, self.tool_timeout)
+            text = clip(text, MAX_RESULT)
+            step = run.record(Step("tool", name, text, call.arguments, failed, seconds))
+        return step.content
+
+    def allow_side_by_side(self) -> None:
+        """Promise to `act` on all the latest reply's calls, so that safe ones can start early."""
+        # A subclass's own `act` may be a guard, which must see a call before it starts.
+        is_ours = getattr(self.act, "__func__", None) is BaseAgent.act
+        run_of(self).dispatcher.may_start_early = is_ours
 
     def run(
         self,
@@ -198,15 +237,15 @@ class BaseAgent(Moves):
         finally:
             run.end()
             current.reset(token)
-        log.info(
-            "Finished (%s) after %d calls and %d tokens", result.stop_reason, run.calls, run.spent
-        )
+        log.info(f"Finished ({result.stop_reason}) after {run.calls} calls and {run.spent} tokens")
         run.relay.hand(result.removeprefix(run.shown))
         return result
 
     def _solve(self, run: Run, output: Output) -> Result:
         try:
             answer, value = self.solve(run.prompt), None
+            if not isinstance(answer, str):
+                raise TypeError(f"`solve` must return the answer's text, not {answer!r:.80}.")
             work = [says("user", run.prompt), *run.turn.steps()] if output else []
             while output and value is None:
                 try:

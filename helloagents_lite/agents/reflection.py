@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from ..context.turn import clip
-from ..llm import HelloAgentsLLM
 from ..messages import says
 from .limits import Repeats, Stop
 from .react import ReActAgent
@@ -24,6 +23,7 @@ Lessons from your earlier tries:
 {lessons}
 
 Give a better answer."""
+Critic = Callable[[str], str | None]
 MAX_EVIDENCE = 8_000  # characters
 APPROVAL = re.compile(
     r"\W{0,9}(approved|通过|无需改进|no (issues|improvements? needed))\**([.!。！\n]|$)", re.I
@@ -42,15 +42,8 @@ class ReflectionAgent(ReActAgent):
 
     keeps_work = False
 
-    def __init__(
-        self,
-        llm: HelloAgentsLLM,
-        tools: Any = None,
-        *,
-        critic: Callable[[str], str | None] | None = None,
-        **options: Any,
-    ) -> None:
-        super().__init__(llm, tools, **options)
+    def __init__(self, *args: Any, critic: Critic | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
         self.critic = critic
 
     def solve(self, task: str) -> str:

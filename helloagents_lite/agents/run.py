@@ -1,23 +1,29 @@
-"""The state of one run: its turn, its spending, its steps, and how it goes on after a pause."""
+"""One run of an agent: its limits, its record, and how it goes on after a pause."""
 
+import logging
 import threading
 import time
-from concurrent.futures import Future
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from ..context.conversation import Conversation, Pause
 from ..context.manager import Schemas
 from ..context.turn import Turn
-from ..errors import HelloAgentsError
+from ..errors import HelloAgentsError, LLMError
+from ..keys import hide_keys
 from ..messages import Json, Message, ToolCall, says
 from ..parsing.text_calls import may_be_call
-from ..threads import Relay
+from ..threads import Relay, awaited
+from ..tools.base import may_run
+from ..tools.dispatch import Dispatcher
 from ..tools.results import as_text
 from .limits import Repeats, Stop
 from .result import NO_USAGE, Step
 
+log = logging.getLogger("helloagents_lite.agents")
+CUT_OFF = "\n[The reply was cut off at the model's length limit.]"
 ABANDONED_AFTER = 2  # seconds for which a stream may lie unread while another run waits
 # Tools inherit this, so an agent that is used inside a tool charges its caller too.
 current: ContextVar["Run | None"] = ContextVar("run", default=None)
@@ -40,7 +46,7 @@ class Run:
     context: str
     images: list[Json]
     output: str  # the request for a typed answer, if there is one
-    journal: list[Step] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     usage: dict[str, int] = field(default_factory=NO_USAGE.copy)
     spent: int = 0
     pending: list[ToolCall] = field(default_factory=list)
@@ -52,11 +58,10 @@ class Run:
         self.payers: list[Run] = [self, *(caller.payers if (caller := current.get()) else [])]
         self.prompt = "\n\n".join(filter(None, [self.task, self.output]))
         self.calls, self.is_cancelled, self.repeats = 0, False, Repeats()
-        self.text = self.shown = ""  # the reply that is being streamed
-        self.steps: list[Step] = []  # those of the journal that `solve` has reached
-        self.waiting: list[ToolCall] = []  # the latest reply's calls, until `act` gets them
+        self.past, self.steps = iter(self.steps), []
+        self.shown = ""  # what has been streamed of the latest reply
         self.decided: list[ToolCall] = []  # the calls that `approved` is about
-        self.started: dict[int, Future[Step]] | None = None  # by the call's id
+        self.dispatcher = Dispatcher(self.approves, self.relay.on_readers_thread, self.timed_out)
         while (other := _running.setdefault(id(agent), self)) is not self:
             if other in self.payers:
                 raise HelloAgentsError("An agent cannot run inside its own run. Use its as_tool().")
@@ -85,40 +90,66 @@ class Run:
                 run.spent += tokens
                 run.usage |= {kind: run.usage.get(kind, 0) + n for kind, n in reply.usage.items()}
 
-    def show_text(self, schemas: Schemas, piece: str) -> None:
-        """Stream a reply, unless it may yet turn out to be a tool call written as text."""
-        self.text += piece
-        if not may_be_call(self.text, schemas):
-            self.relay.hand(self.text.removeprefix(self.shown))
-            self.shown = self.text
-        self.check()
+    def call_model(self, work: list[Json], schemas: Schemas, options: Json) -> Step:
+        agent, started, text, self.shown = self.agent, time.monotonic(), "", ""
 
-    def call_for(self, name: str, arguments: Json) -> ToolCall:
-        """Find the model's call that `act` was given, to learn its id and whether it is broken."""
-        alike = [n for n, call in enumerate(self.waiting) if call.name == name]
-        same = [n for n in alike if self.waiting[n].arguments == arguments]
-        call = self.waiting.pop((same or alike)[0]) if alike else ToolCall("", name, arguments)
-        call.arguments = arguments
-        return call
+        def on_summary(reply: Message, request: str) -> None:
+            self.charge(reply, request)
+            self.check(agent.max_steps)
+
+        def on_text(piece: str) -> None:
+            nonlocal text
+            text += piece
+            if not may_be_call(text, schemas):
+                self.relay.hand(text.removeprefix(self.shown))
+                self.shown = text
+            self.check()
+
+        self.check(agent.max_steps)
+        streaming = {"on_text": on_text} if agent.streams_text and self.relay.has_reader else {}
+        chat, manager = partial(agent.llm.chat, **streaming, **options), agent.context_manager
+        reply, sent = self.turn.send(chat, work, agent.system_prompt, schemas, manager, on_summary)
+        self.charge(reply, sent)
+        if reply.finish_reason == "incomplete" and not reply.tool_calls:
+            raise LLMError("The stream ended early, so the reply is incomplete. Run it again.")
+        if reply.finish_reason == "length" and reply.content and "max_tokens" not in options:
+            reply.content += CUT_OFF
+        seconds = time.monotonic() - started
+        return Step("model", agent.llm.config.model, reply.content, seconds=seconds, reply=reply)
+
+    def record(self, step: Step) -> Step:
+        self.steps.append(step)
+        self.calls += step.kind == "model"
+        if log.isEnabledFor(logging.INFO):
+            log.info("Step %d, %s %.300r", self.calls, step.kind, hide_keys(str(step)))
+        if on_step := self.agent.on_step:
+            self.relay.on_readers_thread(lambda: awaited(on_step(step)))
+        self.relay.hand(step)
+        return step
 
     def replayed(self, call: ToolCall | None = None) -> Step | None:
         """After a pause, the step that this `act`, or else this `ask`, took the first time."""
-        if len(self.steps) >= len(self.journal):
-            return None
-        step = self.journal[len(self.steps)]
-        took = None if step.reply else as_text([step.name, step.arguments])
-        if took != (call and as_text([call.name, call.arguments])):
-            raise HelloAgentsError("Cannot resume: this agent's steps are not the paused run's.")
-        self.steps.append(step)
+        if step := next(self.past, None):
+            took = None if step.reply else as_text([step.name, step.arguments])
+            if took != (call and as_text([call.name, call.arguments])):
+                raise HelloAgentsError("Cannot resume: the agent's steps are not the paused run's.")
+            self.steps.append(step)
+            self.calls += step.kind == "model"
         return step
 
-    def decision(self, call: ToolCall) -> bool:
-        """What `resume` said about this very call. For any other, pause."""
+    def approves(self, call: ToolCall) -> bool:
+        """Ask `approve`; or take what `resume` said about this very call; or else pause."""
+        tools, approve = self.agent.tools, self.agent.approve
+        if approve != "later":
+            asking = partial(may_run, tools[call.name], call.arguments, approve)
+            approved: bool = self.relay.on_readers_thread(asking)
+            self.check()  # It may have been cancelled while the person made up their mind.
+            return approved
         if self.pending and self.turn.resumed:
             self.turn.conversation.decide(self.turn.resumed, self.approved)
             self.decided, self.pending = self.pending, []
         if call not in self.decided:
-            risky = [each for each in self.waiting if not self.agent.tools.is_safe(each.name)]
+            risky = [each for each in self.dispatcher.waiting if not tools.is_safe(each.name)]
             self.pending = [call, *(each for each in risky if not each.problem)]
             raise Stop("approval", f"{call.name} waits for approval")
         self.decided.remove(call)

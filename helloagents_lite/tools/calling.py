@@ -1,22 +1,12 @@
 """Run a tool where it cannot hang the agent."""
 
 import asyncio
-import json
-import re
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from ..errors import ToolError
 from ..threads import awaited, in_thread, wait_for
 from .results import as_text
-
-TIMED_OUT = re.compile(r"(?i)timed out|timeout|may still take effect")  # in a tool's error
-
-
-def gist_of(name: str, work: partial[Any]) -> str:
-    """The same text for the same call, however the model spelled its arguments."""
-    return json.dumps([name, work.args, work.keywords], default=repr, sort_keys=True)
 
 
 def call_here(work: Callable[[], Any]) -> str:

@@ -258,6 +258,15 @@ def test_asking_the_same_thing_afresh_is_no_loop(serve):
     assert Sampler(serve(lambda request: "a").llm).run("Go") == "a" * 7
 
 
+def test_a_solve_that_forgets_to_return_gives_no_answer(serve):
+    class Forgetful(BaseAgent):
+        def solve(self, task):
+            self.ask([Message("user", task)])
+
+    with pytest.raises(TypeError, match="must return"):
+        Forgetful(serve(users).llm).run("Go")
+
+
 def test_the_moves_need_a_run(serve):
     with pytest.raises(HelloAgentsError, match="inside `solve`"):
         Agent(serve().llm).ask([Message("user", "Hi")])
