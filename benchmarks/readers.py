@@ -66,7 +66,7 @@ def pdf(path: Path, table: Rows) -> None:
         for start in range(0, len(table), PAGE):
             figure = Figure()
             figure.text(0, 0, "\n".join(map(" ".join, table[start : start + PAGE])))
-            pages.savefig(figure)  # type: ignore[no-untyped-call]
+            pages.savefig(figure)
 
 
 WRITERS: dict[str, Callable[[Path, Rows], None]] = {

@@ -27,8 +27,8 @@ LITERAL = r'"[^"]*"|\[[^]]*]|[\\_*].'
 NUMBER = re.compile(rf"({LITERAL})|[#0?][#0?,./ ]*(?<! )(?:E[+-]0+)?(%?)")
 
 
-def spelled_out(archive: zipfile.ZipFile) -> tuple[bytes, list[str]]:
-    """Return the rewritten file, and the text around its content, such as headers and footers."""
+def spelled_out(archive: zipfile.ZipFile) -> tuple[str, bytes, list[str]]:
+    """Return a title, the rewritten file, and the text around it, such as headers and footers."""
     parser, copy = etree.XMLParser(resolve_entities=False), io.BytesIO()
     names = filter(CONTENT.fullmatch, archive.namelist())
     parts = {name: etree.fromstring(archive.read(name), parser) for name in names}
@@ -41,12 +41,12 @@ def spelled_out(archive: zipfile.ZipFile) -> tuple[bytes, list[str]]:
         remarks += [f"{c.get('ref')}: {_text(c)}" for c in part.iterfind("{*}commentList/*")]
         remarks += [f"Comment: {_text(comment)}" for comment in part.iterfind("{*}cm")]
         remarks += map(_text, part.iter("{*}p") if MARGINS.match(name) else [])
-        if len(sheets := part.findall("{*}sheets/*")) == 1:  # anydoc names only one of several
-            remarks.append(sheets[0].get("name"))
+    sheets = [sheet.get("name") for part in parts.values() for sheet in part.iter("{*}sheet")]
+    title = sheets[0] if len(sheets) == 1 else ""  # anydoc names sheets only if there are several.
     with zipfile.ZipFile(copy, "w") as new:
         for name in archive.namelist():
             new.writestr(name, etree.tostring(parts[name]) if name in parts else archive.read(name))
-    return copy.getvalue(), list(dict.fromkeys(filter(None, remarks)))
+    return title, copy.getvalue(), list(dict.fromkeys(filter(None, remarks)))
 
 
 def _spell_out(part: Any) -> None:

@@ -109,7 +109,8 @@ def read_office(file: io.BytesIO) -> Iterator[str]:
         xml = b"".join(map(archive.read, filter(BODY.search, archive.namelist())))
         _check(len(CELL.findall(xml)), MAX_CELLS, "cells")
         _check(len(re.sub(rb"<[^<>]*>", b"", xml).decode(errors="ignore")), MAX_TEXT, "characters")
-        data, remarks = spelled_out(archive)
+        title, data, remarks = spelled_out(archive)
+    yield f"{title}\n\n"
     yield from office_text(data, cast(Any, Path(file.name).suffix[1:].lower()))
     yield "\n\n".join(remarks)
 
@@ -133,7 +134,7 @@ def read_pdf(file: io.BytesIO) -> Iterator[str]:
 
 def _filled_in(note: Any) -> str:
     """What was typed in a form's field or in a comment is no part of the page's own text."""
-    if not isinstance(note, dict):
+    if not hasattr(note, "get"):  # a reference to nothing
         return ""
     if note.get("/Subtype") != "/Widget":
         is_comment = note.get("/Contents") and note.get("/Subtype") not in ("/Link", "/Popup")

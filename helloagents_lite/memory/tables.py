@@ -62,12 +62,12 @@ def _table_passages(caption: str, rows: list[str]) -> Iterator[str]:
 
 
 def _header_height(rows: list[str]) -> int:
-    """A header ends at the first full row, after any titles and any row of merged headings."""
+    """A header ends at the first fairly full row, after any titles and merged headings."""
     # The first column is left out, since a header's corner is often empty.
     table = [[cell.strip() for cell in row.removeprefix("|").split("|")[1:]] for row in rows]
     filled = [sum(map(bool, cells)) for cells in table]
     for height, cells in enumerate(table[:-1], 1):
         is_merged = any(left and left == right for left, right in pairwise(cells))
-        if filled[height - 1] == max(filled) and not is_merged:
+        if 3 * filled[height - 1] >= 2 * max(filled) and not is_merged:
             return height
     return 1

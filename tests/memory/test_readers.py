@@ -275,7 +275,7 @@ def test_a_number_format_keeps_its_meaning_and_hides_no_digit(code, value, text)
     book.save("costs.xlsx")
     if isinstance(code, int):  # built in, so the file holds only its number
         edit("costs.xlsx", 'numFmtId="2"', f'numFmtId="{code}"')
-    assert read("costs.xlsx") == f"{text}\n\nSheet"
+    assert read("costs.xlsx") == f"Sheet\n\n{text}"
 
 
 def test_a_sheet_keeps_merged_filtered_and_struck_out_cells_and_comments():
@@ -290,7 +290,7 @@ def test_a_sheet_keeps_merged_filtered_and_struck_out_cells_and_comments():
     sheet["A3"].font = sheet["B3"].font = openpyxl.styles.Font(strike=True)
     sheet["B1"].comment = openpyxl.comments.Comment("by bus", "Ann")
     book.save("costs.xlsx")
-    assert read("costs.xlsx") == "成都 | 5\n成都 | 6\n~~old~~ | ~~7~~\n\nB1: by bus\n\nSheet"
+    assert read("costs.xlsx") == "Sheet\n\n成都 | 5\n成都 | 6\n~~old~~ | ~~7~~\n\nB1: by bus"
 
 
 @pytest.mark.parametrize("limit", ["MAX_CELLS", "MAX_TEXT"])

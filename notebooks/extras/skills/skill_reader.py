@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml  # type: ignore[import-untyped, unused-ignore]
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.textfile import decode
 
 MAX_BYTES = 200_000
 MAX_FRONT_MATTER = 10_000
@@ -45,9 +46,9 @@ def read_skill(folder: Path) -> Skill:
             raise HelloAgentsError("SKILL.md is a link. Put the file itself in the folder.")
         if file.stat().st_size > MAX_BYTES:
             raise HelloAgentsError(f"SKILL.md is over {MAX_BYTES:,} bytes. Move details out of it.")
-        return parse_skill(file.read_text(encoding="utf-8-sig"), folder)
-    except UnicodeDecodeError:
-        raise HelloAgentsError("SKILL.md is not UTF-8 text. Save it again as UTF-8.") from None
+        if (text := decode(file.read_bytes())) is None:
+            raise HelloAgentsError("SKILL.md is not readable text. Save it again as UTF-8.")
+        return parse_skill(text, folder)
     except FileNotFoundError:
         raise HelloAgentsError("There is no SKILL.md. Check its name, ending included.") from None
     except OSError as error:

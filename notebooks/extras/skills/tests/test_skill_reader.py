@@ -62,7 +62,7 @@ BAD = {
     "Bad YAML": GOOD.replace("Brews", "[" * 600).encode(),
     "10,000 characters": GOOD.replace("Brews", "x" * 10_000).encode(),
     "200,000 bytes": GOOD.encode() + b"x" * 200_000,
-    "UTF-8": GOOD.encode("gbk"),
+    "UTF-8": bytes(range(256)),
 }
 
 

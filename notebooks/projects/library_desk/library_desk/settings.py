@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.textfile import decode
 
 PROJECT = Path(__file__).resolve().parents[1]
 SAVED = PROJECT / "saved"
@@ -37,11 +38,11 @@ class Settings(BaseModel):
 
 def load_settings(path: Path = PROJECT / "settings.toml") -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        if (text := decode(path.read_bytes())) is not None:
+            return Settings.model_validate(tomllib.loads(text))
+        problem = "it is not readable text. Save it again as UTF-8"
     except ValidationError as error:
         problem = "; ".join(f"{found['loc'][0]}: {found['msg']}" for found in error.errors())
-    except UnicodeDecodeError:
-        problem = "it is not UTF-8 text. Save it again as UTF-8"
     except (tomllib.TOMLDecodeError, OSError) as error:
         problem = str(error)
     raise HelloAgentsError(f"Cannot use {path}: {problem}.")
