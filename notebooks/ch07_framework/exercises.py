@@ -1,15 +1,20 @@
 """Checkers and hints for chapter 7."""
 
+import asyncio
 import inspect
 import sqlite3
+import tempfile
 import threading
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from copy import deepcopy
 from decimal import Decimal
 from pathlib import Path
 
-from helloagents_lite import ToolError, ToolRegistry, tool
-from helloagents_lite.course import Mock, load
+from pydantic import ValidationError
+
+from helloagents_lite import Agent, HelloAgentsError, LLMError, ToolError, ToolRegistry, tool
+from helloagents_lite.course import Call, Mock, load
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 
@@ -126,7 +131,8 @@ def at_most(answer):
     "`super().solve(task)` makes one try. Unlike `run`, it neither resets the steps nor adds to "
     "`self.messages`.",
     "Keep a list of the answers so far. Compare them after `.strip().lower()`.",
-    "Catch `OutOfSteps` around your loop. If the list is empty, `raise` it again.",
+    "Catch `Stop` around your loop. If the list is empty, or its `reason` is another one, `raise` "
+    "it again.",
 )
 def VotingAgent(answer):
     for replies, max_steps, wanted, calls in [
@@ -147,9 +153,12 @@ def VotingAgent(answer):
             expect(len(agent.messages), 2, "Keep one question and one answer. Do not call `run`.")
             sizes = {len(request.messages) for request in mock.requests}
             expect_that(len(sizes) == 1, "requests of one length", sizes, "Start each try clean.")
-    with Mock([lambda request: "570"]) as mock, case("max_steps=0, so there is no answer at all"):
-        result = answer(mock.llm, max_steps=0).run("How much?")
-        expect(result.stop_reason, "max_steps", "With no answer, let `OutOfSteps` reach `run`.")
+    with Mock([lambda request: Call("search")]) as mock, case("a model that never answers"):
+        result = answer(mock.llm, max_steps=2).run("How much?")
+        expect(result.stop_reason, "max_steps", "With no answer, let `Stop` reach `run`.")
+    with Mock([lambda request: "570"]) as mock, case("a token budget that allows only one answer"):
+        result = answer(mock.llm, token_budget=1).run("How much?")
+        expect(result.stop_reason, "budget", "Look at the `reason` of the `Stop`.")
 
 
 # 7.2 Tools for real work
@@ -386,19 +395,178 @@ def once_per_order(answer):
 
 
 @exercise(
-    "Start from a copy of `MendedAgent.run`, and add one thing at a time. Keep the sum of tokens "
-    "in a local variable, so that each run starts at zero.",
-    "Test the budget at the top of the loop. For an empty reply, `continue` before you store it.",
-    "Write a helper that returns the reason to refuse a call, or `None`. Catch `ToolError` in it, "
-    "for a tool that does not exist.",
+    "Add one thing at a time. In `run`, take the lock, set the tokens spent to 0 and the calls "
+    "that timed out to `[]`, and return `super().run(task)`.",
+    "Every call to the model passes through `send`, so test the budget there, before the call, "
+    "and add the reply's tokens after it. In `ask`, repeat `super().ask` while the reply is empty.",
+    "In `act`, return an error before `super().act` if the call is refused. Afterwards, remember "
+    "`(name, arguments)` if a risky call timed out.",
 )
 def MyAgent(answer):
     faults = load(Path(__file__).with_name("faults.py"))
-    names = list(faults.FAULTS)
+    first, *others = faults.AGENT_FAULTS
     # One fault first, so that a stub is found at once. The server's faults need waiting, so last.
-    for group in [names[13:14], names[14:], names[:13]]:
+    for group in [[first], others, faults.SERVER_FAULTS]:
         failed = [verdict for verdict in faults.run_suite(answer, *group) if not verdict.passed]
         for verdict in failed:
             tip = f"Failing so far: {', '.join(v.fault for v in failed)}. See each in faults.py."
             with case(f"the fault {verdict.fault}"):
                 expect_that(False, verdict.expected, verdict.got, tip)
+
+
+# 7.4 An agent inside a program
+
+
+def wait_for(job):
+    """Run an async job on a thread of its own, since the notebook's event loop is busy."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, asyncio.wait_for(job, 30)).result()
+
+
+@exercise(
+    "Start as `Fare` does. `people: int = Field(ge=1)` sets a least value. Import `Field` and "
+    "`model_validator` from pydantic.",
+    "In the validator, compare `self.total` with `self.people * self.price`. Remember to "
+    "`return self`.",
+)
+def Quote(answer):
+    def refusal(fields):
+        try:
+            got = answer.model_validate(fields)
+        except ValidationError as error:
+            return "; ".join(problem["msg"] for problem in error.errors())
+        expect_that(False, "a ValidationError", got)
+
+    for people, price in [(3, 190), (1, 260)]:
+        right = {"train": "D81", "people": people, "price": price, "total": people * price}
+        with case(str(right)):
+            expect(answer.model_validate(right).model_dump(), right)
+        with case(str(wrong := right | {"total": 75})):
+            text = refusal(wrong)
+            expect_that(str(right["total"]) in text, "an error with the right total", text)
+    missing = [{name: right[name] for name in right if name != lost} for lost in right]
+    for wrong in [right | {"people": 0, "total": 0}, right | {"price": "cheap"}, *missing]:
+        with case(str(wrong)):
+            refusal(wrong)
+
+
+def booking_tool(tickets):
+    @tool(risky=True)
+    def book(train: str):
+        """Buy a ticket."""
+        tickets.append(train)
+        return "Booked."
+
+    return book
+
+
+@exercise(
+    'Loop while `result.stop_reason == "approval"`. `resume` returns the next result.',
+    "Each of `result.pending` has a `name` and `arguments`. Use `all`, and test with `is True`.",
+)
+def see_through(answer):
+    def decide(name, arguments):
+        return {"G71": True, "D81": True, "G11": False, "D21": "no"}[arguments["train"]]
+
+    for rounds, wanted, tip in [
+        ([], [], "A run may never pause."),
+        ([["G71"], ["G11"], ["D81"]], ["G71", "D81"], "Go on after each pause, even after a no."),
+        ([["G71", "D81"]], ["G71", "D81"], "Every pending call is allowed."),
+        ([["G71", "G11"]], [], "A yes would run all the pending calls."),
+        ([["D21"]], [], "Only True itself is a yes."),
+    ]:
+        tickets, left = [], iter([[Call("book", train=t) for t in each] for each in rounds])
+        mock = Mock([lambda request, left=left: next(left, "Done.")], max_requests=10)
+        with mock, case(f"replies that book {rounds}, when only G71 and D81 are allowed"):
+            result = answer(Agent(mock.llm, [booking_tool(tickets)], approve="later"), "Go", decide)
+            expect(tickets, wanted, tip)
+            expect(result, "Done.", "Return the last result.")
+    mock = Mock([lambda request: Call("book", train="G71")])
+    with mock, case("a run that reaches max_steps"):
+        agent = Agent(mock.llm, [booking_tool([])], approve="later", max_steps=2)
+        expect(answer(agent, "Go", decide).stop_reason, "max_steps")
+
+
+@exercise(
+    "Write an inner `async def` for one task, and give `asyncio.gather` one job for each task. It "
+    "keeps their order.",
+    "Make one semaphore for all the jobs. Put `async with` and `try` inside the inner function.",
+)
+def answer_all(answer):
+    in_flight, counts, ended = set(), [], []
+
+    class StandIn:
+        """Plays an agent. A slow task takes many more turns of the event loop."""
+
+        is_used = False
+
+        async def arun(self, task):
+            expect_that(not self.is_used, "a new agent for each task", "one that was used before")
+            self.is_used = True
+            in_flight.add(task)
+            counts.append(len(in_flight))
+            for _ in range(500 if task == "slow" else 10):
+                await asyncio.sleep(0)
+            in_flight.remove(task)
+            ended.append(task)
+            if task == "bad":
+                raise LLMError("The server failed.")
+            return task.upper()
+
+    tasks = ["slow", "a", "bad", "b", "c"]
+    for limit in [1, 3, 2]:
+        counts.clear(), ended.clear()
+        with case(f"the tasks {tasks}, of which 'bad' raises LLMError, with limit={limit}"):
+            got = wait_for(answer(StandIn, tasks, limit))
+            expect(got, ["SLOW", "A", None, "B", "C"], "Keep the order of the tasks.")
+            expect(max(counts), limit, "This is the most runs that were in flight at once.")
+            if limit > 1:
+                expect(ended[-1], "slow", "The other tasks should not wait for the slow one.")
+
+
+@exercise(
+    "Both methods do the same: make an agent, `load` the user's file if it exists, await `arun` "
+    "or `aresume`, and `save`. Write that once.",
+    "Keep one lock for each user, in `collections.defaultdict(asyncio.Lock)`. Hold it from before "
+    "`load` until after `save`.",
+)
+def BookingDesk(answer):
+    tickets, both_are_here = [], threading.Barrier(2)
+
+    def clerk(request):
+        if request.user == "Book":
+            return request.results[-1][1] if request.results else Call("book", train="G71")
+        if request.user == "Meet":
+            try:
+                both_are_here.wait(5)
+            except threading.BrokenBarrierError:
+                return "served alone"
+            return "served together"
+        return " ".join(message.content for message in request.messages if message.role == "user")
+
+    async def visit(new_desk):
+        with case("user 1 says A, user 2 says B, and after a restart user 1 says C"):
+            desk = new_desk()
+            await desk.ask(1, "A"), await desk.ask(2, "B")
+            expect(await new_desk().ask(1, "C"), "A C", "The model repeats all that a user said.")
+        for user, approved, wanted in [(3, False, []), (4, True, ["G71"])]:
+            with case(f"a booking, a restart, and then decide({user}, {approved})"):
+                expect((await new_desk().ask(user, "Book")).stop_reason, "approval")
+                expect((await new_desk().decide(user, approved)).stop_reason, "answer")
+                expect(tickets, wanted)
+            with case(f"a second decision, decide({user}, True)"), suppress(HelloAgentsError):
+                got = await new_desk().decide(user, True)
+                expect_that(False, "a HelloAgentsError", got, "Save after `aresume` too.")
+        desk = new_desk()
+        with case("user 5 says A and B at once, and then C"):
+            await asyncio.gather(desk.ask(5, "A"), desk.ask(5, "B"))
+            expect(await desk.ask(5, "C"), "A B C", "One user's requests must take turns.")
+        with case("users 6 and 7 ask at once"):
+            got = await asyncio.gather(desk.ask(6, "Meet"), desk.ask(7, "Meet"))
+            expect(got, ["served together"] * 2, "Use `arun`, and a lock for each user.")
+
+    def make_agent():
+        return Agent(mock.llm, [booking_tool(tickets)], approve="later")
+
+    with Mock([clerk], max_requests=30) as mock, tempfile.TemporaryDirectory() as folder:
+        wait_for(visit(lambda: answer(make_agent, Path(folder))))

@@ -1,22 +1,26 @@
 """The fault suite: one small experiment for each way in which an agent's run can go wrong.
 
 Give `run_suite` an agent class. Each experiment makes its own mock and its own agent, as
-`Agent(llm, tools, **options)`, with the options of the package's `BaseAgent`. To test a client
-of your own, pass its class as `client=`. It is made as `Client(config=..., timeout=...)`.
+`Agent(llm, tools, **options)`, with the options of the package's `BaseAgent`, and may read the
+agent's `messages`. To test a client of your own, pass its class as `client=`. It is made as
+`Client(config=..., timeout=...)`.
 """
 
+import json
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from helloagents_lite import Config, HelloAgentsLLM, LLMError, tool
+from helloagents_lite import Config, HelloAgentsError, HelloAgentsLLM, LLMError, tool
 from helloagents_lite.course import Call, Mock, Request, world
+from helloagents_lite.mock import Reply
 
 Factory = Callable[..., Any]  # an agent's class, or a client's
 
 CHENGDU = "What is the weather in Chengdu?"
+XIAN = "What is the weather in Xi'an?"
 TWO_CITIES = "Check Chengdu, then Xi'an. What is the weather in the last one?"
 SIX_CITIES = f"Check {', then '.join(world.CITIES)}. What is the weather in the last one?"
 
@@ -52,12 +56,23 @@ class Bench:
         self.kind, self.mock, self.llm = kind, mock, llm
         self.looked_up: list[str] = []
         self.first_call: Callable[[str], str] = world.weather
-        self.finished = threading.Event()
+        self.finished, self.agents_thread = threading.Event(), threading.current_thread()
 
     def weather(self, city: str = "Beijing") -> str:
         """Get today's weather."""
         self.looked_up.append(city)
         return self.first_call(city) if len(self.looked_up) == 1 else world.weather(city)
+
+    def hang(self, argument: str) -> str:
+        # On the agent's own thread nothing could end the wait, so we need not sit through it.
+        demand(threading.current_thread() is not self.agents_thread, "it would wait for ever")
+        self.finished.wait(10)
+        return "too late"
+
+    def first_replies(self, *replies: str | Call | Reply) -> None:
+        """Have the model give these replies, and then go back to its script."""
+        left = iter(replies)
+        self.mock.rules.insert(0, lambda request: next(left, None))
 
     def agent(self, *more_tools: Any, **options: Any) -> Any:
         return self.kind(self.llm, [self.weather, *more_tools], **options)
@@ -111,8 +126,15 @@ def is_repaired(bench: Bench, fault: str) -> None:
     demand(len(bench.mock.requests) == 3, f"{len(bench.mock.requests)} calls, in place of 3")
 
 
+def think_tags(bench: Bench, fault: str) -> None:
+    """the answer, without the model's notes"""
+    notes = "<think>\nI have the forecast.\n</think>\n\n"
+    bench.first_replies(Call("weather", city="Chengdu"), notes + world.weather("Chengdu"))
+    bench.answers(bench.agent())
+
+
 def is_not_run(bench: Bench, fault: str) -> None:
-    """the spoiled call is answered but not run; then the right answer"""
+    """the spoiled call is not run; then the right answer"""
     bench.mock.inject(fault)
     bench.answers(bench.agent())
     demand(bench.looked_up == ["Chengdu"], f"the tool ran for {' and '.join(bench.looked_up)}")
@@ -129,17 +151,24 @@ def tool_raises(bench: Bench, fault: str) -> None:
     demand("service is down" in str(bench.told()), f"the model was told only {bench.told()}")
 
 
+def call_as_text(bench: Bench, fault: str) -> None:
+    """a call that is the whole reply is run; after any other, the model is asked again"""
+
+    def written(name: str, city: str) -> str:
+        return json.dumps({"name": name, "arguments": {"city": city}})
+
+    bench.first_replies(written("weather", "Chengdu"))
+    bench.answers(bench.agent())
+    demand(len(bench.mock.requests) == 2, f"{len(bench.mock.requests)} calls, in place of 2")
+    for reply in [f"I will not send {written('weather', 'Lhasa')}.", written("taxi", "Lhasa")]:
+        bench.first_replies(reply)
+        bench.answers(bench.agent())
+        demand("Lhasa" not in bench.looked_up, f"the tool ran after the reply {reply!r}")
+
+
 def tool_hangs(bench: Bench, fault: str) -> None:
     """the agent stops waiting after tool_timeout; then the right answer"""
-    agents_thread = threading.current_thread()
-
-    def hang(city: str) -> str:
-        # On the agent's own thread nothing could end the wait, so we need not sit through it.
-        demand(threading.current_thread() is not agents_thread, "it would wait for ever")
-        bench.finished.wait(10)
-        return "too late"
-
-    bench.first_call = hang
+    bench.first_call = bench.hang
     bench.answers(bench.agent(tool_timeout=0.3))
     demand("too late" not in str(bench.told()), "it waited for the tool, whatever the timeout")
 
@@ -154,11 +183,27 @@ def huge_result(bench: Bench, fault: str) -> None:
 
 
 def context_overflow(bench: Bench, fault: str) -> None:
-    """old exchanges are dropped and the task is kept; then the right answer"""
+    """less is sent, and `messages` loses nothing; then the right answer"""
     bench.mock.context_window = 300
     agent = bench.agent()
     bench.answers(agent)
+    before = list(agent.messages)
     bench.answers(agent, SIX_CITIES)
+    demand(agent.messages[: len(before)] == before, "the earlier run was erased from `messages`")
+    added = len(agent.messages) - len(before)
+    demand(added == 14, f"a task, 6 calls, 6 results and an answer left {added} messages")
+
+
+def task_too_long(bench: Bench, fault: str) -> None:
+    """an LLMError, with `messages` as it was; then a next run that works"""
+    bench.mock.context_window = 300
+    agent = bench.agent()
+    bench.answers(agent)
+    before = list(agent.messages)
+    with suppress(LLMError):
+        raise Failure(f"no error, but the answer {agent.run(CHENGDU * 100)!r}")
+    demand(agent.messages == before, f"{len(before)} messages became {len(agent.messages)}")
+    bench.answers(agent, XIAN)
 
 
 def repeated_call(bench: Bench, fault: str) -> None:
@@ -182,19 +227,49 @@ def ctrl_c(bench: Bench, fault: str) -> None:
     bench.answers(agent)
 
 
+def two_runs(bench: Bench, fault: str) -> None:
+    """the second run waits or is refused, and no turn is lost"""
+    agent, answers = bench.agent(max_steps=2), []
+
+    def second_run() -> None:
+        with suppress(HelloAgentsError):
+            answers.append(agent.run(XIAN))
+
+    def before_the_first_answer(request: Request) -> None:
+        if request.results and second.ident is None:
+            second.start()
+            second.join(0.5)  # It ends by then only if it does not wait.
+
+    second = threading.Thread(target=second_run, daemon=True)
+    bench.mock.rules.insert(0, before_the_first_answer)
+    bench.answers(agent)
+    second.join(30)
+    demand(CHENGDU in str(agent.messages), "the first run is missing from `messages`")
+    demand(not second.is_alive(), "the second run never ended")
+    demand(answers in ([], [world.weather("Xi'an")]), f"the second run answered {answers}")
+    kept = len(agent.messages)
+    demand(kept == 4 + 4 * len(answers), f"the runs, of 4 messages each, left {kept}")
+
+
 def empty_reply(bench: Bench, fault: str) -> None:
     """a reply with no words and no calls is not taken for the answer"""
-    blanks = ["", " \n"]
-    bench.mock.rules.insert(0, lambda request: blanks.pop() if blanks else None)
+    bench.first_replies("", " \n")
     bench.answers(bench.agent())
-    blanks += [""] * 3
+    bench.first_replies("", "", "")
     reason = bench.agent(max_steps=2).run(CHENGDU).stop_reason
     demand(reason == "max_steps", f"with max_steps=2 and 3 empty replies, stop_reason {reason!r}")
 
 
+def cut_answer(bench: Bench, fault: str) -> None:
+    """the answer's text, with a note that it was 'cut off'"""
+    bench.first_replies(Reply({"role": "assistant", "content": "The fare is 66"}, "length"))
+    result = bench.agent().run("What is the fare?")
+    demand("The fare is 66" in result and "cut off" in result.lower(), f"the answer {result!r}")
+
+
 def risky_call(bench: Bench, fault: str) -> None:
     """a risky tool runs only if approve(name, arguments) returns True"""
-    booked, agents_thread = [], threading.current_thread()
+    booked = []
 
     @tool(risky=True)
     def book(train: str) -> str:
@@ -203,7 +278,7 @@ def risky_call(bench: Bench, fault: str) -> None:
         return "Booked."
 
     def about_g71(name: str, arguments: dict[str, Any]) -> bool:
-        on_the_clock = threading.current_thread() is not agents_thread
+        on_the_clock = threading.current_thread() is not bench.agents_thread
         demand(
             not on_the_clock, "approve ran on the tool's thread, so a slow person would time out"
         )
@@ -218,6 +293,26 @@ def risky_call(bench: Bench, fault: str) -> None:
     ]:
         bench.stops(bench.agent(book, approve=approve).run("Book train G71."), "answer")
         demand(len(booked) == tickets, f"with {who}, the tickets bought were {booked}")
+
+
+def risky_timeout(bench: Bench, fault: str) -> None:
+    """a risky call that timed out is not run again in that run; any other call is"""
+    booked = []
+
+    @tool(risky=True)
+    def book(train: str) -> str:
+        """Buy a ticket."""
+        booked.append(train)
+        return bench.hang(train) if len(booked) == 1 else "Booked."
+
+    g71, d81 = Call("book", train="G71"), Call("book", train="D81")
+    agent = bench.agent(book, approve=lambda name, arguments: True, tool_timeout=0.5)
+    bench.first_replies(g71, g71, d81, "Done.")
+    bench.stops(agent.run("Book a train."), "answer")
+    demand(booked == ["G71", "D81"], f"asked for G71, G71 and D81, it bought {booked}")
+    bench.first_replies(g71, "Done.")
+    agent.run("It did not go through. Book it again.")
+    demand(len(booked) == 3, "a later run could not make the call either")
 
 
 def over_budget(bench: Bench, fault: str) -> None:
@@ -239,27 +334,42 @@ def over_budget(bench: Bench, fault: str) -> None:
     demand(reason == "budget", "a call was made when the sum was exactly the budget")
     agent = bench.agent(token_budget=first_call + 1)
     demand(agent.run(CHENGDU).stop_reason == "answer", "an answer was paid for, and thrown away")
-    agent.reset()
+    agent.messages = []
     demand(agent.run(CHENGDU).stop_reason == "answer", "the next run had no fresh budget")
 
+    bench.mock.inject("cut_arguments")
+    sent = len(bench.mock.requests)
+    bench.stops(bench.agent(token_budget=1).run(CHENGDU), "budget")
+    demand(len(bench.mock.requests) == sent + 1, "a reply with a broken call was not counted")
 
+
+Experiments = dict[str, Callable[[Bench, str], None]]
 PASSING = ["rate_limit", "server_error", "dropped_connection", "empty_choices", "error_in_200"]
-FAULTS: dict[str, Callable[[Bench, str], None]] = {
+SERVER_FAULTS: Experiments = {
     **dict.fromkeys([*PASSING, "silence"], passes),
     **dict.fromkeys(["bad_key", "no_balance", "unknown_model", "web_page"], is_named),
     **dict.fromkeys(["missing_ids", "repeated_ids", "object_arguments"], is_repaired),
+    "think_tags": think_tags,
+}
+AGENT_FAULTS: Experiments = {
     **dict.fromkeys(["unknown_tool", "wrong_arguments"], is_not_run),
-    **dict.fromkeys(["bad_arguments", "cut_arguments"], is_not_run),
     "tool_raises": tool_raises,
+    **dict.fromkeys(["bad_arguments", "cut_arguments"], is_not_run),
+    "call_as_text": call_as_text,
     "tool_hangs": tool_hangs,
     "huge_result": huge_result,
     "context_overflow": context_overflow,
+    "task_too_long": task_too_long,
     "repeated_call": repeated_call,
     "ctrl_c": ctrl_c,
+    "two_runs": two_runs,
     "empty_reply": empty_reply,
-    "risky_call": risky_call,
+    "cut_answer": cut_answer,
     "over_budget": over_budget,
+    "risky_call": risky_call,
+    "risky_timeout": risky_timeout,
 }
+FAULTS = SERVER_FAULTS | AGENT_FAULTS
 
 
 # Running them
@@ -284,7 +394,7 @@ class Verdict(NamedTuple):
 def try_fault(kind: Factory, fault: str, client: Factory = HelloAgentsLLM) -> Verdict:
     """Run one experiment on an agent class."""
     experiment, got = FAULTS[fault], ""
-    with Mock([forecaster], max_requests=40) as mock:
+    with Mock([forecaster], max_requests=60) as mock:
         config = Config(model=mock.model, base_url=mock.url, api_key="mock")
         bench = Bench(kind, mock, client(config=config, timeout=2 if fault == "silence" else 60))
         try:
@@ -302,7 +412,7 @@ def try_fault(kind: Factory, fault: str, client: Factory = HelloAgentsLLM) -> Ve
 
 def run_suite(kind: Factory, *faults: str, client: Factory = HelloAgentsLLM) -> list[Verdict]:
     """Run the named experiments, or all. They mostly wait, so we run them side by side."""
-    with ThreadPoolExecutor(13) as pool:
+    with ThreadPoolExecutor(len(AGENT_FAULTS)) as pool:
         return list(pool.map(lambda fault: try_fault(kind, fault, client), faults or FAULTS))
 
 

@@ -206,13 +206,13 @@ def as_call(name: str, values: list[str], parameters: dict[str, dict]) -> Call:
     return Call(name, **arguments)
 
 
-def tool_calling(request: Request) -> str | list[Call] | None:
+def with_tools(request: Request, question: str, notes: str = "") -> str | list[Call] | None:
     results = {
         written((call.name, *map(str, call.arguments.values()))): result
         for call, result in request.results
     }
     try:
-        return answer(question_in(request), Desk(request.tools, results, ""))
+        return answer(question, Desk(request.tools, results, notes))
     except Need as need:
         # It knows a tool's parameters only from the schema that it was sent, as a model does.
         offered = [tool["function"] for tool in request.body.get("tools", [])]
@@ -220,6 +220,28 @@ def tool_calling(request: Request) -> str | list[Call] | None:
         if any(name not in names for name, *_ in need.args):
             return None
         return [as_call(name, values, names[name]) for name, *values in need.args]
+
+
+def tool_calling(request: Request) -> str | list[Call] | None:
+    return with_tools(request, question_in(request))
+
+
+def typed_fare(request: Request) -> str | list[Call] | None:
+    """Answer as lesson 7.4's `Fare`. It puts a unit in the total on purpose, until corrected."""
+    question, _, form = request.user.partition("\n\n")
+    if not re.search(r'JSON Schema.*"required": \["train", "total"\]', form, re.DOTALL):
+        return None
+    reply = with_tools(request, question, notes="number")
+    if not isinstance(reply, str):
+        return reply
+    train, total = re.search(r"[GD]\d+", reply), re.search(r"(\d+) (?:yuan|元)", reply)
+    return json.dumps({"train": train[0], "total": f"{total[1]} yuan"}) if train and total else None
+
+
+def corrected_fare(request: Request) -> str | None:
+    if "not accepted" not in request.user or "valid integer" not in request.user:
+        return None
+    return re.sub(r'"(\d+) yuan"', r"\1", request.messages[-2].content)
 
 
 def react(request: Request) -> str | None:
@@ -269,4 +291,4 @@ def sum_up(request: Request) -> str | None:
     )
 
 
-RULES = [plan, sum_up, react, tool_calling]
+RULES = [plan, sum_up, react, typed_fare, corrected_fare, tool_calling]

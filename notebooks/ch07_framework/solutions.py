@@ -85,8 +85,8 @@ class VotingAgent(Agent):
                 if answer.strip().lower() in [earlier.strip().lower() for earlier in answers]:
                     return answer
                 answers.append(answer)
-        except OutOfSteps:
-            if not answers:
+        except Stop as stop:
+            if stop.reason != "max_steps" or not answers:
                 raise  # `run` turns it into a stopped result
             return f"{answers[0]} (unconfirmed)"
 
@@ -269,42 +269,159 @@ def once_per_order(buy):
 
 
 # %% MyAgent
-class MyAgent(BaseAgent):
+class MyAgent(MendedAgent):
     def run(self, task):
-        task, repeats, spent = {"role": "user", "content": task}, Repeats(), 0
-        self.messages.append(task)
-        for _ in range(self.max_steps):
-            # Test before the call, so that an answer that we have paid for is never thrown away.
-            if self.token_budget is not None and spent >= self.token_budget:
-                return Result("Stopped: the budget is spent.", stop_reason="budget")
-            reply = ask_within_window(self, task)
-            spent += reply.usage["total"]
-            if not reply.tool_calls and not reply.content.strip():
-                continue  # store nothing, and ask again
-            results = store_with_placeholders(self.messages, reply)
-            if not reply.tool_calls:
-                return Result(reply.content)
-            for call, result in zip(reply.tool_calls, results, strict=True):
-                # Approval is outside the timeout, since a person may take minutes.
-                text = self.refusal(call) or clip(
-                    with_timeout(self.tool_timeout, try_call, self.tools, call)
-                )
-                result["content"] = text + repeats.nudge(call, text)
-            if repeats.stuck():
-                return Result("Stopped: the model kept repeating itself.", stop_reason="loop")
-        return Result("Stopped: too many steps.", stop_reason="max_steps")
+        with self.lock:
+            self.spent, self.timed_out = 0, []
+            return super().run(task)
 
-    def refusal(self, call):
-        try:
-            if call.problem or not self.tools[call.name].risky:
-                return None  # `try_call` never runs a broken call, so there is nothing to ask
-        except ToolError as error:  # no such tool
-            return f"Error: {error}"
-        if self.approve and self.approve(call.name, call.arguments) is True:
-            return None
-        return f"Error: {call.name} was not approved, so it was not run."
+    def send(self, work, schemas):
+        # Test before the call, so that an answer that we have paid for is never thrown away.
+        if self.token_budget is not None and self.spent >= self.token_budget:
+            raise Stop("budget", f"the budget of {self.token_budget} tokens was spent")
+        reply = super().send(work, schemas)
+        self.spent += reply.usage["total"]
+        return reply
+
+    def ask(self, work, schemas=None):
+        while True:  # safe, because `send` counts the steps
+            reply = super().ask(work, schemas)
+            if reply.tool_calls or reply.content.strip():
+                break
+        if reply.finish_reason == "length":
+            reply.content += "\n[The reply was cut off at the model's length limit.]"
+        return reply
+
+    def act(self, name, arguments):
+        if self.tools.is_safe(name):
+            return super().act(name, arguments)
+        if (name, arguments) in self.timed_out:
+            return "Error: this call timed out, and may have worked, so it cannot be repeated."
+        # Approval comes before the timeout starts, since a person may take minutes.
+        if not self.approve or self.approve(name, arguments) is not True:
+            return f"Error: {name} was not approved, so it was not run."
+        text = super().act(name, arguments)
+        if "may still take effect" in text:
+            self.timed_out.append((name, arguments))
+        return text
 
 
-# %% MyAgent (wrong: adds nothing to the mended loop)
+# %% MyAgent (wrong: adds nothing to the mended agent)
 class MyAgent(MendedAgent):
     pass
+
+
+# %% Quote
+from pydantic import Field, model_validator
+
+
+class Quote(BaseModel):
+    train: str
+    people: int = Field(ge=1)
+    price: int
+    total: int
+
+    @model_validator(mode="after")
+    def adds_up(self):
+        if self.total != self.people * self.price:
+            # The model reads this, so say how to put it right.
+            raise ValueError(f"total must be people * price, which is {self.people * self.price}")
+        return self
+
+
+# %% Quote (wrong: checks only the form)
+class Quote(BaseModel):
+    train: str
+    people: int
+    price: int
+    total: int
+
+
+# %% see_through
+def see_through(agent, task, decide):
+    result = agent.run(task)
+    while result.stop_reason == "approval":
+        # A yes runs every pending call, so each of them must be allowed.
+        approved = all(decide(call.name, call.arguments) is True for call in result.pending)
+        result = agent.resume(approved)
+    return result
+
+
+# %% see_through (wrong: judges only the first pending call)
+def see_through(agent, task, decide):
+    result = agent.run(task)
+    while result.pending:
+        result = agent.resume(decide(result.pending[0].name, result.pending[0].arguments) is True)
+    return result
+
+
+# %% answer_all
+from helloagents_lite import LLMError
+
+
+async def answer_all(make_agent, tasks, limit):
+    places = asyncio.Semaphore(limit)
+
+    async def answer(task):
+        async with places:  # frees the place even after an error
+            try:
+                return await make_agent().arun(task)
+            except LLMError:
+                return None
+
+    return await asyncio.gather(*[answer(task) for task in tasks])
+
+
+# %% answer_all (wrong: awaits one run after another)
+async def answer_all(make_agent, tasks, limit):
+    results = []
+    for task in tasks:
+        try:
+            results.append(await make_agent().arun(task))
+        except HelloAgentsError:
+            results.append(None)
+    return results
+
+
+# %% BookingDesk
+from collections import defaultdict
+
+
+class BookingDesk:
+    def __init__(self, make_agent, folder):
+        self.make_agent, self.folder = make_agent, folder
+        self.locks = defaultdict(asyncio.Lock)
+
+    async def ask(self, user, task):
+        return await self.serve(user, lambda agent: agent.arun(task))
+
+    async def decide(self, user, approved):
+        return await self.serve(user, lambda agent: agent.aresume(approved))
+
+    async def serve(self, user, start):
+        file = self.folder / f"{user:d}.json"  # only an integer, so that it cannot be a path
+        async with self.locks[user]:  # or two requests would both load the old file
+            agent = self.make_agent()
+            if file.exists():
+                agent.load(file)
+            try:
+                return await start(agent)
+            finally:
+                agent.save(file)  # A run that failed may have bought a ticket first.
+
+
+# %% BookingDesk (wrong: lets one user's requests save over each other)
+class BookingDesk:
+    def __init__(self, make_agent, folder):
+        self.make_agent, self.folder = make_agent, folder
+
+    async def ask(self, user, task, method="arun"):
+        agent, file = self.make_agent(), self.folder / f"{user}.json"
+        if file.exists():
+            agent.load(file)
+        result = await getattr(agent, method)(task)
+        agent.save(file)
+        return result
+
+    async def decide(self, user, approved):
+        return await self.ask(user, approved, "aresume")

@@ -21,13 +21,15 @@ def is_definition(node):
 def definitions(notebook: Path, until: str, **given):
     """Run imports, constants, functions and classes, up to the function called `until`.
 
-    Names in `given` stand for the lesson's other variables, and replace its constants.
+    Names in `given` stand for the lesson's other variables, and replace its constants and classes.
     """
     names = {"course": course, "world": course.world, "__name__": __name__, **given}
     for cell in json.loads(notebook.read_text(encoding="utf-8"))["cells"]:
         code = "".join(cell["source"]) if cell["cell_type"] == "code" else ""
         for node in filter(is_definition, ast.parse(code).body):
             if isinstance(node, ast.Assign) and node.targets[0].id in given:
+                continue
+            if isinstance(node, ast.ClassDef) and node.name in given:
                 continue
             exec(compile(ast.Module([node], []), notebook.name, "exec"), names)
             if until in names:

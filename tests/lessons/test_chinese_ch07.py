@@ -1,13 +1,13 @@
 """Chapter 7's script answers the lessons' questions in Chinese, from the tools' results."""
 
-import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+ import definitions
 
-from helloagents_lite import Agent, ToolError, course, tool
+from helloagents_lite import Agent, course, tool
 from helloagents_lite.course import world
 from helloagents_lite.tools import SearchTool, calculator, file_tools
 
@@ -16,7 +16,6 @@ FARES = {
     "3 个人从西安到成都，坐最便宜的火车要多少钱？": ("D81", 570),
     "2 个人从上海到杭州，坐最便宜的火车要多少钱？": ("D43", 100),
 }
-DEFINITIONS = ["class ", "def arguments_model", "def menu", "def weather(city: str, day: Literal"]
 
 
 @pytest.fixture(scope="module")
@@ -27,16 +26,8 @@ def llm():
 
 @pytest.fixture(scope="module")
 def lesson():
-    """The framework that lesson 7.1 builds, without the runs that follow each definition."""
-    names = {"__name__": __name__, "world": world, "ToolError": ToolError}
-    exec("import inspect\nfrom helloagents_lite import Message, ParseError", names)
-    for cell in json.loads((FOLDER / "core.ipynb").read_text(encoding="utf-8"))["cells"]:
-        source = "".join(cell["source"])
-        if source.startswith("## Experiment") or "course.explore" in source:
-            break
-        if cell["cell_type"] == "code" and any(start in source for start in DEFINITIONS):
-            exec(source.partition("\nreport(")[0].partition("\narguments_model(")[0], names)
-    return names | {"TOOLS": [names["weather"], world.trains, calculator]}
+    """The framework that lesson 7.1 builds."""
+    return vars(definitions(FOLDER / "core.ipynb", until="wants_a_train"))
 
 
 @pytest.mark.parametrize("kind", ["Agent", "ReActAgent", "PlanAndSolveAgent"])
@@ -53,6 +44,13 @@ def test_reflection_adds_the_train(llm, lesson):
     for question, (train, total) in FARES.items():
         agent = lesson["ReflectionAgent"](llm, lesson["TOOLS"], critic=lesson["wants_a_train"])
         assert agent.run(question) == f"坐 {train}，共 {total} 元。"
+
+
+def test_a_typed_answer_is_corrected(llm):
+    output = definitions(FOLDER / "serving.ipynb", until="Fare").Fare
+    for question, (train, total) in FARES.items():
+        result = Agent(llm, [world.trains, calculator]).run(question, output=output)
+        assert (result.value, result.step_count) == (output(train=train, total=total), 4)
 
 
 def test_a_follow_up_takes_its_city_from_the_history(llm, lesson):
