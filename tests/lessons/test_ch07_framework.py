@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 import pytest
- import definitions
 
 from helloagents_lite import BaseAgent, Result, Step, Stop, ToolRegistry, course, tool
 from helloagents_lite.course.chapter import read_solutions
 
+definitions = course.load(Path(__file__).with_name("lesson_definitions.py")).definitions
 FOLDER = Path(__file__).parents[2] / "notebooks" / "ch07_framework"
 BOOKING = "Book train G71 for 2 people."
 SHIPPED = {kind.__name__: kind for kind in [BaseAgent, Result, Step, Stop, ToolRegistry]}
@@ -18,7 +18,7 @@ SHIPPED = {kind.__name__: kind for kind in [BaseAgent, Result, Step, Stop, ToolR
 
 def lesson_agents():
     """Only the subclasses are the lessons' own: every class beneath them is the package's."""
-    core = vars(definitions(FOLDER / "core.ipynb", "wants_a_train", **SHIPPED))
+    core = vars(definitions(FOLDER / "core.ipynb", "wants_a_train", OLD_SCHEMA=None, **SHIPPED))
     for section in read_solutions(FOLDER):
         if section.exercise == "VotingAgent" and not section.mistake:
             exec(section.source, core)
@@ -30,7 +30,7 @@ def lesson_agents():
 
 
 AGENTS = lesson_agents()
-LESSON = definitions(FOLDER / "core.ipynb", "wants_a_train")  # on its own base
+LESSON = definitions(FOLDER / "core.ipynb", "wants_a_train", OLD_SCHEMA=None)  # on its own base
 
 
 @pytest.fixture(scope="module")

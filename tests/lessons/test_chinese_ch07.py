@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
- import definitions
 
 from helloagents_lite import Agent, course, tool
 from helloagents_lite.course import world
 from helloagents_lite.tools import SearchTool, calculator, file_tools
 
+definitions = course.load(Path(__file__).with_name("lesson_definitions.py")).definitions
 FOLDER = Path(__file__).parents[2] / "notebooks" / "ch07_framework"
 FARES = {
     "3 个人从西安到成都，坐最便宜的火车要多少钱？": ("D81", 570),
@@ -27,7 +27,7 @@ def llm():
 @pytest.fixture(scope="module")
 def lesson():
     """The framework that lesson 7.1 builds."""
-    return vars(definitions(FOLDER / "core.ipynb", until="wants_a_train"))
+    return vars(definitions(FOLDER / "core.ipynb", until="wants_a_train", OLD_SCHEMA=None))
 
 
 @pytest.mark.parametrize("kind", ["Agent", "ReActAgent", "PlanAndSolveAgent"])
