@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import random
 
 import pandas as pd
@@ -121,7 +122,9 @@ def test_a_bad_file_is_refused_with_its_cause(load, content, name, cause):
 
 
 def test_a_missing_or_huge_file_is_refused(load, monkeypatch):
-    with pytest.raises(HelloAgentsError, match="nowhere.csv: No such file"):
+    with pytest.raises(FileNotFoundError) as missing:  # Windows has its own words for it.
+        os.stat("nowhere.csv")
+    with pytest.raises(HelloAgentsError, match=f"nowhere.csv: {missing.value.strerror}"):
         load_cases("nowhere.csv")
     monkeypatch.setattr(cases, "MAX_BYTES", 10)
     with pytest.raises(HelloAgentsError, match="Split it"):
