@@ -13,7 +13,10 @@ This file uses the standard library only, and syntax that any Python can read.
 
 import glob
 import hashlib
+import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -23,6 +26,7 @@ PYTHON = os.path.join(VENV, "Scripts\\python.exe" if os.name == "nt" else "bin/p
 WORKBOOK = os.path.join(ROOT, "my")
 COMMANDS = "helloagents_lite.cli"
 CORE, EVERYTHING = "requirements.txt", "requirements-all.txt"
+UV = "uv==0.13.15"
 
 SIZE_NOTICE = """--all adds the frameworks, PyTorch and the book's tools: 2.5 GB on disk in all.
 On Linux, PyTorch's default build adds several GB of GPU libraries;
@@ -32,14 +36,23 @@ INSTALL_FAILED = """The installation did not finish; pip's reason is above.
 Run the same command again to go on. On a slow or filtered network, use a mirror:
 docs/install.md shows how."""
 
+# `pip config list` does not say which of several files and variables wins. pip's parser knows.
+PRINT_PIP_SETTINGS = """import json
+from pip._internal.commands import create_command
+print(json.dumps(vars(create_command("install").parse_args([])[0]), default=str))"""
+
+
+def variables():
+    # type: () -> dict[str, str]
+    # So that a terminal inside JupyterLab finds this Python, and the course's command.
+    path = os.path.dirname(PYTHON) + os.pathsep + os.environ.get("PATH", "")
+    return dict(os.environ, PYTHONUTF8="1", PATH=path)
+
 
 def run(arguments, folder=ROOT):
     # type: (list[str], str) -> int
     """Run a module with the environment's Python, and return its exit status."""
-    environment = dict(os.environ, PYTHONUTF8="1")
-    # So that a terminal inside JupyterLab finds this Python, and the course's command.
-    environment["PATH"] = os.path.dirname(PYTHON) + os.pathsep + environment.get("PATH", "")
-    process = subprocess.Popen([PYTHON, "-m"] + arguments, cwd=folder, env=environment)
+    process = subprocess.Popen([PYTHON, "-m"] + arguments, cwd=folder, env=variables())
     while True:
         try:
             return process.wait()
@@ -86,6 +99,93 @@ def make_environment():
         sys.exit("Could not create .venv. On Debian or Ubuntu: sudo apt install python3-venv")
 
 
+def forget_half_installed():
+    # type: () -> None
+    """A package that was cut off has no INSTALLER file yet, but would pass for installed."""
+    libraries = "Lib" if os.name == "nt" else "lib/*"
+    for info in glob.glob(os.path.join(glob.escape(VENV), libraries, "site-packages/*.dist-info")):
+        if not os.path.exists(os.path.join(info, "INSTALLER")):
+            shutil.rmtree(info)
+
+
+def pip_install(arguments):
+    # type: (list[str]) -> bool
+    command = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"] + arguments
+    return subprocess.Popen(command, cwd=ROOT, env=variables()).wait() == 0
+
+
+def find_uv():
+    # type: () -> str | None
+    """The learner's own uv, or else one that pip fetches into .venv."""
+    own = shutil.which("uv")
+    if own is None and pip_install(["--only-binary", ":all:", UV]):
+        return shutil.which("uv", path=os.path.dirname(PYTHON))
+    return own
+
+
+def pip_settings_for_uv():
+    # type: () -> tuple[list[str], dict[str, str]]
+    """uv reads none of pip's settings. Give them as its options and its variables."""
+    pip = json.loads(subprocess.check_output([PYTHON, "-c", PRINT_PIP_SETTINGS], env=variables()))
+    options = ["--constraint=" + name for name in pip["constraints"]]
+    options += ["--no-index"] if pip["no_index"] else []
+    # An address may hold a password, and other users of a computer can read a command line.
+    settings = {
+        "UV_INDEX_URL": pip["index_url"] != "https://pypi.org/simple" and pip["index_url"],
+        "UV_EXTRA_INDEX_URL": " ".join(pip["extra_index_urls"]),
+        "UV_INDEX_STRATEGY": "unsafe-best-match",  # pip's way: look in every index
+        "UV_FIND_LINKS": ",".join(pip["find_links"]),
+        "UV_INSECURE_HOST": " ".join(pip["trusted_hosts"]),
+        "UV_HTTP_TIMEOUT": pip["timeout"] > 30 and int(pip["timeout"]),  # 30 is uv's own
+        "UV_SYSTEM_CERTS": "true",
+        "SSL_CERT_FILE": pip["cert"] or os.environ.get("REQUESTS_CA_BUNDLE"),
+        "SSL_CLIENT_CERT": pip["client_cert"],
+        "HTTP_PROXY": pip["proxy"],
+        "HTTPS_PROXY": pip["proxy"],
+    }
+    return options, {name: str(value) for name, value in settings.items() if value}
+
+
+def uv_install(arguments):
+    # type: (list[str]) -> bool
+    uv = find_uv()
+    if uv is None:
+        return False
+    try:
+        options, settings = pip_settings_for_uv()
+        process = subprocess.Popen(
+            [uv, "pip", "install", "--python", PYTHON] + options + arguments,
+            cwd=ROOT,
+            env=dict(variables(), **settings),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+    except (OSError, ValueError, KeyError, subprocess.CalledProcessError):
+        return False  # This uv does not start, or this pip does not tell its settings.
+    with process:
+        for line in process.stdout or []:  # uv quotes an address that it rejects, password and all.
+            sys.stdout.buffer.write(re.sub(b"://[^ ]*@", b"://****@", line))
+            sys.stdout.flush()
+    return process.returncode == 0
+
+
+def install_packages(requirements):
+    # type: (str) -> bool
+    forget_half_installed()
+    with open(os.path.join(ROOT, requirements), encoding="utf-8") as file:
+        torch = re.findall("^torch==.*", file.read(), re.MULTILINE)
+    # pip's settings choose PyTorch's build, and uv keeps a build that is already there.
+    if torch and not pip_install(["--no-deps"] + torch):
+        return False
+    files = [word for name in requirement_files(requirements) for word in ("-r", name)]
+    if uv_install(files + ["-e", "."]):
+        return True
+    print("uv could not be used. Going on with pip, which takes longer.")
+    sys.stdout.flush()
+    forget_half_installed()
+    return pip_install(files + ["-e", "."])
+
+
 def install(requirements):
     # type: (str) -> None
     if requirements == EVERYTHING:
@@ -93,10 +193,12 @@ def install(requirements):
     print("Installing the course's packages into .venv. This happens once.")
     sys.stdout.flush()
     wanted = {name: fingerprint(name) for name in (CORE, requirements)}  # pins may change meanwhile
-    make_environment()
-    files = [word for name in requirement_files(requirements) for word in ("-r", name)]
-    if run(["pip", "install", "--disable-pip-version-check"] + files + ["-e", "."]):
-        sys.exit(INSTALL_FAILED)
+    try:
+        make_environment()
+        if not install_packages(requirements):
+            sys.exit(INSTALL_FAILED)
+    except KeyboardInterrupt:
+        sys.exit("The installation was stopped. Run the same command again to go on.")
     # Written last, so that an interrupted installation is taken up again.
     for name, installed in wanted.items():
         with open(stamp(name), "w", encoding="utf-8") as file:

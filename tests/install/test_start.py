@@ -1,4 +1,4 @@
-"""`start.py`'s decisions. The real installation is in test_newcomer.py."""
+"""`start.py`'s decisions. Real installations are in test_mirror.py and test_newcomer.py."""
 
 import ast
 import runpy
@@ -18,11 +18,14 @@ def start(tmp_path):
     for name in ["start.py", "pyproject.toml", "requirements.txt", "requirements-all.txt"]:
         shutil.copy(ROOT / name, tmp_path)
     main = runpy.run_path(str(tmp_path / "start.py"))["main"]
-    script = SimpleNamespace(ran=[], failing=None, names=main.__globals__)
+    script = SimpleNamespace(ran=[], failing=[], names=main.__globals__)
 
     def run(arguments, folder=None):
         script.ran.append(arguments)
-        return int(arguments[0] == script.failing)
+        return int(arguments[0] in script.failing)
+
+    def installer(name):
+        return lambda arguments: run([name, *arguments]) == 0
 
     def call(*arguments):
         script.ran.clear()
@@ -32,29 +35,53 @@ def start(tmp_path):
     python = Path(script.names["PYTHON"])
     python.parent.mkdir(parents=True)
     script.names.update(run=run, make_environment=python.touch)
+    script.names.update(pip_install=installer("pip"), uv_install=installer("uv"))
     script.call = call
     return script
 
 
 def test_it_installs_once_and_again_when_the_pins_change(start):
-    assert start.call("test") == ["pip", "pytest"]
+    assert start.call("test") == ["uv", "pytest"]
     assert start.call("test") == ["pytest"]
     Path("requirements.txt").write_text("# new pins", encoding="utf-8")
-    assert start.call("test") == ["pip", "pytest"]
+    assert start.call("test") == ["uv", "pytest"]
 
 
 def test_a_failed_installation_is_taken_up_again(start):
-    start.failing = "pip"
+    start.failing = ["uv", "pip"]
     with pytest.raises(SystemExit, match="same command again"):
         start.call("test")
-    start.failing = None
-    assert start.call("test") == ["pip", "pytest"]
+    start.failing = []
+    assert start.call("test") == ["uv", "pytest"]
+
+
+def test_pip_does_what_uv_could_not(start):
+    start.failing = ["uv"]
+    assert start.call("test") == ["uv", "pip", "pytest"]
+    assert start.ran[0][1:] == start.ran[1][1:] == ["-r", "requirements.txt", "-e", "."]
+
+
+def test_ctrl_c_stops_the_installation_and_does_not_start_pip(start):
+    def interrupted(arguments):
+        raise KeyboardInterrupt
+
+    start.names["uv_install"] = interrupted
+    with pytest.raises(SystemExit, match="stopped. Run the same command again"):
+        start.call("test")
+    assert start.ran == [] and not start.names["is_installed"]("requirements.txt")
+
+
+def test_uv_never_gets_to_choose_pytorchs_build(start):
+    start.failing = ["pip"]
+    with pytest.raises(SystemExit, match="same command again"):
+        start.call("test", "--all")
+    assert start.ran == [["pip", "--no-deps", "torch==2.13.0"]]
 
 
 def test_all_says_its_size_lints_and_covers_the_core_set(start, capsys):
-    assert start.call("test", "--all") == ["pip", "ruff", "mypy", "pytest"]
+    assert start.call("test", "--all") == ["pip", "uv", "ruff", "mypy", "pytest"]
     assert "GB" in capsys.readouterr().out
-    start.failing = "pytest"
+    start.failing = ["pytest"]
     assert (start.call("test"), start.status) == (["pytest"], 1)
 
 
@@ -64,7 +91,7 @@ def test_all_installs_a_contributions_own_requirements(start, tmp_path):
     own.parent.mkdir(parents=True)
     own.write_text("a-package==1.0", encoding="utf-8")
     assert start.call("test") == ["pytest"]
-    assert start.call("test", "--all")[0] == "pip" and str(own) in start.ran[0]
+    assert start.call("test", "--all")[1] == "uv" and str(own) in start.ran[1]
 
 
 def test_other_arguments_go_to_jupyterlab(start, tmp_path):
