@@ -152,7 +152,7 @@ def learner(project, mirror, tmp_path):
     """The tests share a .venv, which is slow to make, and leave only pip in it."""
     learner = Learner(project, mirror, tmp_path)
     yield learner
-    for name in ["lantern", "torch", "uv", "course"]:
+    for name in ["lantern", "wick", "torch", "uv", "course"]:
         for info in learner.installed(f"{name}-*"):
             shutil.rmtree(info)
     for path in [*learner.installed("*.py"), *project.glob(f".venv/{SCRIPTS}/uv*")]:
@@ -183,6 +183,16 @@ def test_pip_installs_where_uv_is_not_to_be_had(learner):
     learner.variables["PATH"] = ""
     assert "Going on with pip" in learner.install()
     assert learner.installer_of("lantern") == learner.installer_of("course") == ["pip"]
+
+
+def test_a_pin_is_found_in_whichever_index_has_it(learner):
+    wheel(Path("index/extra/lantern"), "lantern", "0.9")
+    wheel(Path("index/extra/wick"), "wick", "1.0")
+    learner.variables["PIP_EXTRA_INDEX_URL"] = f"{learner.url}extra/"
+    Path("both.txt").write_text("lantern==1.0\nwick==1.0\n", encoding="utf-8")
+    code = f"import start; start.uv_install(['-r', {os.path.abspath('both.txt')!r}])"
+    printed = learner.run(sys.executable, "-c", code)
+    assert learner.installer_of("lantern") == learner.installer_of("wick") == ["uv"], printed
 
 
 def test_a_folder_of_wheels_needs_no_index(learner):
