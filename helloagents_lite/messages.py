@@ -14,6 +14,7 @@ ROLES = (*INSTRUCTING, "user", "assistant", "tool")
 THINK, END_THINK = "<think>", "</think>"
 # With no opening tag, the closing one must end a line, a sentence or a word to be more than named.
 LONE_END = re.compile(r"(\A|[\n.!?。！？] *|[A-Za-z\d)])</think>|</think>\n\n")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass
@@ -35,7 +36,7 @@ class ToolCall:
         return cls(str(data.get("id") or ""), name, arguments, problem, extra)
 
     def to_dict(self) -> Json:
-        function = {"name": self.name, "arguments": json.dumps(self.arguments, ensure_ascii=False)}
+        function = {"name": self.name, "arguments": _as_json(self.arguments)}
         return {"id": self.id, "type": "function", "function": function, **self.extra}
 
 

@@ -3,13 +3,13 @@
 import urllib.request
 from collections.abc import Callable
 
-import openai
+import httpx2
 
 from ..config import Config, Setting, check_settings, find_settings, is_loopback
 from ..envfile import nearest_env_file, read_env_file
 from ..errors import HelloAgentsError, LLMError
 from ..llm import HelloAgentsLLM
-from ..llm.transport import make_client
+from ..llm.transport import Transport
 from ..messages import Json, Message
 from ..mock import Call, Mock, Request
 from . import switches
@@ -132,8 +132,9 @@ def _tool_call(llm: HelloAgentsLLM) -> None:
 
 def _list_models(config: Config) -> None:
     try:
-        ids = sorted(model.id for model in make_client(config, TIMEOUT).models.list())
-    except (openai.OpenAIError, AttributeError, TypeError, ValueError):
+        listed = Transport(config, TIMEOUT).http.get(f"{config.base_url}/models").json()
+        ids = sorted(model["id"] for model in listed["data"])
+    except (httpx2.HTTPError, KeyError, TypeError, ValueError):
         print(say("The server gave no list of models. Check the key and URL, or see its website."))
         return
     print(say(f"The server lists {len(ids)} model ids:"), *ids[:MODELS_SHOWN], sep="\n  ")

@@ -17,14 +17,7 @@ from ..errors import LLMError, ParseError
 from ..keys import remember_secrets
 from ..messages import Json, Message, Prompt, says, to_wire
 from ..tracing import span
-from .failures import (
-    CHECK_URL,
-    RejectedError,
-    TemporaryError,
-    without_fields,
-    without_refused_field,
-)
-from .preview import Preview
+from .failures import CHECK_URL, RejectedError, TemporaryError, without_fields, without_refused
 from .replies import ReplyBuilder, cap_of
 from .transport import Transport
 from .typed import TRIES, TRY_AGAIN, Shape, read_typed, typed_request
@@ -194,48 +187,47 @@ class HelloAgentsLLM:
             body = without_fields(body, ["stop"])
         while True:
             self.before_request()
-            builder = ReplyBuilder(wanted)
-            preview = Preview(builder.stop_words, self._starts_in_thought)
+            builder = ReplyBuilder(wanted, self._starts_in_thought, stream)
             try:
-                reply = yield from self._attempt(body, builder, preview if stream else None)
-                only_thought = reply.reasoning and not (reply.content or reply.tool_calls)
-                if not (only_thought and builder.finish_reason == "stop" and "stop" in body):
+                reply = yield from self._attempt(body, builder)
+                if not ("stop" in body and builder.stopped_in_thought(reply)):
                     return reply
                 body = without_fields(body, ["stop"])
             except RejectedError as error:
-                body = without_refused_field(body, error)
+                body = without_refused(body, error)
             except TemporaryError as error:
-                if any(preview.shown):  # A second try would repeat what was shown.
+                if any(builder.preview.shown):  # A second try would repeat what was shown.
                     raise LLMError(f"The reply broke off. {error}") from None
-                if retries == RETRIES:
-                    raise LLMError(f"Gave up after {RETRIES + 1} tries. {error}") from None
-                log.info("Retrying: %s", error)
-                back_off = FIRST_WAIT * 2**retries * _jitter.uniform(0.75, 1)
-                sleep(min(max(back_off, error.wait or 0), LONGEST_WAIT))
+                back_off(error, retries)
                 retries += 1
 
-    def _attempt(
-        self, body: Json, builder: ReplyBuilder, preview: Preview | None
-    ) -> Generator[str, None, Message]:
+    def _attempt(self, body: Json, builder: ReplyBuilder) -> Generator[str, None, Message]:
         try:
             with closing(self._transport.send(body)) as events:
-                for piece in map(builder.add, events):
-                    if preview and (text := preview.add(piece)):
-                        yield text
-            reply = builder.finish(self._starts_in_thought)
+                yield from filter(None, map(builder.add, events))
+            reply = builder.finish()
         except (AttributeError, KeyError) as error:
             raise LLMError(f"The server's reply is not a chat completion. {CHECK_URL}") from error
         with _usage_lock:
             self.usage.update(reply.usage, calls=1)
         _warn_if_prompt_was_cut(body["messages"], reply.usage["prompt"])
-        self._starts_in_thought |= builder.started_in_thought
-        if preview and (text := preview.rest(reply.content)):
+        self._starts_in_thought |= builder.starts_in_thought
+        if builder.is_shown and (text := builder.preview.rest(reply.content)):
             yield text
         return reply
 
 
+def back_off(error: TemporaryError, retries: int) -> None:
+    """Wait before another try, longer each time. After the last one, give up."""
+    if retries == RETRIES:
+        raise LLMError(f"Gave up after {RETRIES + 1} tries. {error}") from None
+    log.info("Retrying: %s", error)
+    wait = FIRST_WAIT * 2**retries * _jitter.uniform(0.75, 1)
+    sleep(min(max(wait, error.wait or 0), LONGEST_WAIT))
+
+
 def _flatten(options: Json) -> Json:
-    """The SDK's users put a provider's own options in `extra_body`. Here all go in the body."""
+    """Users of the `openai` SDK put a provider's own options in `extra_body`."""
     flat = dict(options)
     return flat | (flat.pop("extra_body", None) or {})
 

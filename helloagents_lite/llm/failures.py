@@ -85,7 +85,7 @@ def explain(status: int, body: str, headers: Mapping[str, str]) -> LLMError:
     if UNKNOWN_MODEL.search(text):
         return LLMError(f"The server has no such model. Check LLM_MODEL_ID. {said}")
     if status in (404, 405) or text.lstrip().startswith("<"):
-        return LLMError(f"There is no chat API at this address. {CHECK_URL} {said}")
+        return LLMError(f"There is no such API at this address. {CHECK_URL} {said}")
     if status == 200:  # an error inside a reply, with no code that says whose fault it is
         return busy
     fix = next((f" {fix}" for sign, fix in ADVICE.items() if re.search(sign, text)), "")
@@ -104,7 +104,7 @@ def retry_after(headers: Mapping[str, str], text: str) -> float | None:
     return float(said[1]) / (1000 if said[2] == "ms" else 1) if said else None
 
 
-def without_refused_field(body: Json, error: RejectedError) -> Json:
+def without_refused(body: Json, error: RejectedError) -> Json:
     """Return the request without an optional field that the error names, or raise the error."""
     if "max_tokens" in body and "max_completion_tokens" in error.body:
         body = dict(body)

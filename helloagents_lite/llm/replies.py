@@ -1,45 +1,51 @@
 """Assemble a `Message` from a server's events, and repair what providers get wrong."""
 
+import re
+
 from ..errors import LLMError
 from ..messages import END_THINK, THINK, Json, Message, ToolCall, mend, split_thinking, text_of
 from .failures import TemporaryError
+from .preview import Preview
 
 # Providers' words for why a reply ended before the model had finished.
-TOO_LONG = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
-FAILED = ("error", "network_error", "abort", "insufficient_system_resource")
-FILTERED = ("content_filter", "sensitive", "safety", "recitation")
+TOO_LONG = re.compile("length|limit|context|max_")
+FAILED = re.compile("error|abort|cancel|timeout|insufficient|malformed")
+FILTERED = re.compile("filter|sensitive|safety|recitation|prohibited|guardrail")
 
 
 class ReplyBuilder:
     """Collects a stream's events. A plain reply is treated as a stream of one event."""
 
-    def __init__(self, request: Json) -> None:
-        self.request = request
+    def __init__(self, request: Json, starts_in_thought: bool, is_shown: bool) -> None:
+        self.request, self.starts_in_thought, self.is_shown = request, starts_in_thought, is_shown
         stop = request.get("stop") or []
         self.stop_words: list[str] = [stop] if isinstance(stop, str) else [*filter(None, stop)]
+        self.preview = Preview(self.stop_words, starts_in_thought)
         self.pieces: list[str] = []
         self.extra: Json = {}
         self.calls: list[Json] = []
         self.open_calls: dict[int | None, Json] = {}
-        self.finish_reason = ""
         self.usage: Json = {}
-        self.has_choice = self.is_stream = self.started_in_thought = False
+        self.finish_reason, self.is_stream = "", False
 
     def add(self, event: Json) -> str:
-        """Take in one event, and return the text that it adds."""
+        """Take in one event, and return any text that can now be shown."""
         self.usage = event.get("usage") or self.usage
-        for choice in (event.get("choices") or [])[:1]:
-            self.has_choice = True
-            self.is_stream = self.is_stream or not choice.get("message")
-            self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
-            part = dict(choice.get("message") or choice.get("delta") or {})
-            self.pieces.append(text_of(part.pop("content", None)))
-            for call in part.pop("tool_calls", None) or []:
-                self._add_call(dict(call))
-            part.pop("role", None)
-            _merge(self.extra, part)
-            return self.pieces[-1]
-        return ""
+        if not event.get("choices"):
+            return ""
+        choice = event["choices"][0]
+        self.is_stream = self.is_stream or not choice.get("message")
+        # A gateway may add a "stop" of its own after the model's reason, or write null as text.
+        reason = str(choice.get("finish_reason") or "null").lower()
+        if reason != "null" and not (reason == "stop" and self.finish_reason):
+            self.finish_reason = reason
+        part = dict(choice.get("message") or choice.get("delta") or {})
+        self.pieces.append(text_of(part.pop("content", None) or part.pop("refusal", None)))
+        for call in part.pop("tool_calls", None) or []:
+            self._add_call(dict(call))
+        part.pop("role", None)
+        _merge(self.extra, part)
+        return self.preview.add(self.pieces[-1]) if self.is_shown else ""
 
     def _add_call(self, fragment: Json) -> None:
         """A new id or index opens a call; any other fragment continues one."""
@@ -58,17 +64,17 @@ class ReplyBuilder:
         _merge(call["function"], {"arguments": function.get("arguments")})
         _merge(call, fragment)
 
-    def finish(self, starts_in_thought: bool) -> Message:
+    def finish(self) -> Message:
         """Return the whole reply, or raise if the events did not hold one."""
         written = mend("".join(self.pieces))
-        think, text = split_thinking(written, starts_in_thought)
-        self.started_in_thought = bool(think) and THINK not in written
+        think, text = split_thinking(written, self.starts_in_thought)
+        self.starts_in_thought |= bool(think) and THINK not in written
         # We cut at a stop word ourselves, since some models do not take the `stop` option.
         hits = [text.index(word) for word in self.stop_words if word in text]
         reason = "stop" if hits and not self.calls else self._reason()
-        if not self.has_choice or reason in FAILED:
+        if not self.pieces or FAILED.search(reason):
             raise TemporaryError("The server's reply had no usable choices. Try again later.")
-        if reason.startswith(FILTERED):
+        if FILTERED.search(reason):
             raise LLMError("The provider's content filter blocked the reply. Reword the request.")
         if reason == "incomplete" and not self.calls:
             raise TemporaryError("The stream ended early, so the reply is incomplete. Ask again.")
@@ -90,9 +96,13 @@ class ReplyBuilder:
             think=think,
         )
 
+    def stopped_in_thought(self, reply: Message) -> bool:
+        has_answer = reply.content or reply.tool_calls
+        return self.finish_reason == "stop" and bool(reply.reasoning) and not has_answer
+
     def _reason(self) -> str:
         reached_cap = 0 < cap_of(self.request) <= (self.usage.get("completion_tokens") or 0)
-        if (reached_cap and self.calls) or self.finish_reason in TOO_LONG:
+        if (reached_cap and self.calls) or TOO_LONG.search(self.finish_reason):
             return "length"
         return self.finish_reason or ("incomplete" if self.is_stream else "stop")
 

@@ -1,122 +1,109 @@
-"""Send one request through the `openai` SDK, and yield the JSON that comes back."""
+"""Send one request over HTTP, and yield the JSON that comes back."""
 
 import json
-import ssl
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing
-from functools import cache, partial
+from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import httpx2
+from pydantic_core import PydanticSerializationError, to_json
 
 from ..config import Config, is_loopback
 from ..errors import LLMError
-from ..keys import remember_key, remember_secrets
+from ..keys import hide_keys, remember_key, remember_secrets
 from ..messages import Json, mend
 from .failures import CHECK_URL, TemporaryError, explain
 
-if TYPE_CHECKING:
-    import openai
-
 MAX_REPLY_BYTES = 50_000_000
-LABELS = ("role", "id", "type", "name", "format", "finish_reason")  # Empty events have these too.
-
-
-def make_client(config: Config, timeout: float) -> "openai.OpenAI":
-    """An SDK client that leaves retrying to us, and keeps a proxy away from local servers."""
-    import openai  # It takes most of a second, which a tool server or a parser need not wait for.
-
-    remember_key(config.api_key)
-    remember_secrets(config.extra_body)
-    key = config.api_key or "no-key"
-    return openai.OpenAI(
-        # Given both ways, or the SDK would take an OpenAI key from the environment.
-        api_key=key,
-        default_headers={"Authorization": f"Bearer {key}"},
-        base_url=config.base_url,
-        timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
-        max_retries=0,
-        http_client=(
-            openai.DefaultHttpxClient(trust_env=False, verify=_certificates())
-            if is_loopback(config.base_url)
-            else openai.DefaultHttpxClient()
-        ),
-    )
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    """Loading these is most of a new client's cost, and an exercise's check makes dozens."""
-    return httpx2.create_ssl_context(trust_env=False)
+LABELS = ("role", "id", "type", "name", "format")  # An empty event may have these too.
+_certificates = cache(httpx2.create_ssl_context)  # Loading them is most of a new client's cost.
 
 
 class Transport:
     """One attempt at a request. Every way that it can fail becomes an `LLMError`."""
 
     def __init__(self, config: Config, timeout: float) -> None:
+        remember_key(config.api_key)
+        remember_secrets(config.extra_body)
         self.config, self.timeout = config, timeout
-        self.client = make_client(config, timeout)
+        key = config.api_key or "no-key"
+        self.http = httpx2.Client(
+            headers={"Authorization": f"Bearer {key}", "Content-Type": "application/json"},
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, 10)),
+            limits=httpx2.Limits(max_connections=1000, max_keepalive_connections=100),
+            follow_redirects=True,
+            verify=_certificates(),
+            trust_env=not is_loopback(config.base_url),  # A proxy cannot reach a local server.
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker process gets the settings, and opens its own connections."""
         return Transport, (self.config, self.timeout)
 
-    def send(self, body: Json) -> Generator[Json, None, None]:
+    def send(self, body: Json, path: str = "chat/completions") -> Generator[Json, None, None]:
         """Yield each event of a streamed reply, or the one object of a plain reply."""
-        import openai
-
-        # Unlike `create`, `post` does not inspect the whole conversation again on each call.
-        post = partial(self.client.post, "/chat/completions", cast_to=httpx2.Response, stream=True)
         try:
-            try:
-                response = post(body=body)
-            except UnicodeEncodeError:
-                response = post(body=mend(body))
-            with closing(response):
+            with self.http.stream("POST", _url(self.config.base_url, path), content=_encode(body)) as response:
+                if not response.is_success:
+                    response.read()
+                    raise explain(response.status_code, response.text, response.headers)
                 yield from self._events(response)
-        except openai.APIStatusError as error:
-            raise explain(error.status_code, error.response.text, error.response.headers) from None
-        except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
+        except (httpx2.TimeoutException, TimeoutError):
             raise TemporaryError(
                 f"No reply from {self.config.base_url} within the timeout of {self.timeout:g} s. "
                 "Check LLM_BASE_URL and your network, or pass a longer timeout."
             ) from None
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+        except (httpx2.HTTPError, OSError) as error:
             raise TemporaryError(
-                f"The connection to {self.config.base_url} failed: {error.__cause__ or error}. "
+                f"The connection to {self.config.base_url} failed: {hide_keys(str(error))}. "
                 "Check LLM_BASE_URL and your network or proxy. Is a local server running?"
             ) from None
 
     def _events(self, response: httpx2.Response) -> Iterator[Json]:
         """Split the body into events, if it is a stream of them.
 
-        A busy server sends blank lines, comments or empty events, which keep the SDK's timeout
-        from firing. So we keep our own deadline, which only what the model writes can renew.
+        A busy server sends blank lines, comments or empty events, which keep a read from timing
+        out. So we keep our own deadline, which only what the model writes can renew.
         """
         deadline = time.monotonic() + self.timeout
-        unfinished, plain, is_stream = bytearray(), bytearray(), False
+        line, plain, is_stream = bytearray(), bytearray(), False
         for chunk in chain(response.iter_bytes(), [b"\n"]):
-            *lines, rest = chunk.split(b"\n")
-            for ending in lines:
-                line, unfinished = unfinished + ending, bytearray()
-                if not line.startswith(b"data:"):
-                    plain += b"" if line.startswith(b":") else line + b"\n"
+            for part in chunk.splitlines(keepends=True):
+                line += part
+                if not part.endswith((b"\n", b"\r")):
                     continue
-                is_stream = True
-                if (payload := bytes(line[5:]).strip()) not in (b"", b"[DONE]"):
-                    event, left = _read_json(payload), deadline - time.monotonic()
-                    yield event  # The time that our reader takes is not the server's.
-                    is_progress = _has_text(event.get("choices"))
-                    deadline = time.monotonic() + (self.timeout if is_progress else left)
-            unfinished += rest
+                if line.startswith(b"data:"):
+                    is_stream = True
+                    if line[5:].strip() not in (b"", b"[DONE]"):
+                        event, left = _read_json(line[5:]), deadline - time.monotonic()
+                        yield event  # The time that our reader takes is not the server's.
+                        deadline = time.monotonic() + (self.timeout if _writes(event) else left)
+                elif not line.startswith(b":"):
+                    plain += line
+                line.clear()
             if time.monotonic() > deadline:
                 raise TimeoutError
             if response.num_bytes_downloaded > MAX_REPLY_BYTES:
                 raise LLMError(f"The reply is over {MAX_REPLY_BYTES:,} bytes. {CHECK_URL}")
         if not is_stream:
-            yield _read_json(bytes(plain).strip())
+            yield _read_json(plain)
+
+
+@cache
+def _url(base: str, path: str) -> httpx2.URL:
+    return httpx2.URL(f"{base.rstrip('/')}/{path}")
+
+
+def _encode(body: Json) -> bytes:
+    try:
+        return to_json(body)  # several times faster than `json`, and each step sends it all again
+    except PydanticSerializationError:  # half an emoji
+        return to_json(mend(body))
+
+
+def _writes(event: Json) -> bool:
+    return any(_has_text(choice.get("delta")) for choice in event.get("choices") or [])
 
 
 def _has_text(part: object) -> bool:
@@ -127,17 +114,18 @@ def _has_text(part: object) -> bool:
     return isinstance(part, str) and bool(part.strip())
 
 
-def _read_json(payload: bytes) -> Json:
+def _read_json(payload: bytearray) -> Json:
+    text = payload.decode("utf-8-sig", "replace").strip()
     try:
-        data = json.loads(payload.decode("utf-8-sig", "replace"))
+        data = json.loads(text)
     except (ValueError, RecursionError):
-        if payload[:1] in b"{[":
+        if text[:1] in "{[":
             raise TemporaryError("The server's reply was empty or cut off.") from None
         raise LLMError(f"The server sent a web page or text, not JSON. {CHECK_URL}") from None
     if isinstance(data, list) and data:
         data = data[0]
     if not isinstance(data, dict):
-        raise LLMError(f"The server's reply is not a chat completion. {CHECK_URL}")
+        raise LLMError(f"The server's reply is not a JSON object. {CHECK_URL}")
     if error := data.get("error"):  # a failure, although the status was 200
         code = str(error.get("code") if isinstance(error, dict) else "")
         status = int(code) if len(code) == 3 and code.isdecimal() else 200

@@ -2,15 +2,14 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import Any
-
-import httpx2
 
 from ..config import check_settings, find_settings
 from ..errors import ConfigError, HelloAgentsError, LLMError
-from ..keys import hide_keys
-from ..llm.transport import make_client
+from ..llm.client import back_off
+from ..llm.failures import TemporaryError
+from ..llm.transport import Transport
 from .text import chunks
 
 Embed = Callable[[list[str]], Any]  # gives a list of vectors, or an array
@@ -19,7 +18,6 @@ Vector = list[float]
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BATCH = 10  # texts in a request: the lowest limit that we know of, DashScope's
 LONGEST = 2_000  # characters in one input, well under the usual 8,192 tokens
-RETRIES = 3
 
 
 class OpenAIEmbedder:
@@ -44,7 +42,7 @@ class OpenAIEmbedder:
         self._config = check_settings(
             find_settings(model=model, api_key=api_key, base_url=base_url)
         )
-        self._client = make_client(self._config, timeout).with_options(max_retries=RETRIES)
+        self._transport = Transport(self._config, timeout)
 
     def __call__(self, texts: Sequence[str]) -> list[Vector]:
         return embed_in_pieces(texts, lambda text: LONGEST, self._embed)
@@ -53,26 +51,26 @@ class OpenAIEmbedder:
         return [v for i in range(0, len(texts), BATCH) for v in self._request(texts[i : i + BATCH])]
 
     def _request(self, texts: list[str]) -> list[Vector]:
-        import openai  # A search by words never loads it.
-
         body = {"model": self._config.model, "input": texts, "encoding_format": "float"}
         try:
-            items = self._client.post("/embeddings", body=body, cast_to=httpx2.Response).json()
+            for retries in count():
+                try:
+                    [items] = self._transport.send(body, "embeddings")
+                    break
+                except TemporaryError as error:
+                    back_off(error, retries)
             # A server may answer out of order, and may leave out an index of 0.
             ordered = sorted(items["data"], key=lambda item: item.get("index") or 0)
             vectors = [[float(number) for number in item["embedding"]] for item in ordered]
             if len(vectors) == len(texts):
                 return vectors
             cause = f"it sent {len(vectors)} vectors for {len(texts)} texts."
-        except openai.APIStatusError as error:
-            said = " ".join(hide_keys(error.response.text).split())
-            cause = f"HTTP {error.status_code}: {said:.300}"
-        except openai.APIConnectionError as error:
-            cause = f"{error} Check the network."
+        except LLMError as error:
+            cause = str(error)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            cause = "its reply has no vectors in it."
+            cause = "its reply has another form."
         raise LLMError(
-            f"No embeddings from {self._config.base_url}: {cause}\nCheck the embedder's model, "
+            f"Got no vectors from {self._config.base_url}: {cause}\nCheck the embedder's model, "
             "api_key and base_url. Some chat providers have no embedding models."
         )
 

@@ -12,7 +12,6 @@ import pytest
 
 from helloagents_lite import HelloAgentsLLM, LLMError, Message
 from helloagents_lite.course import Call, Mock, world
-from helloagents_lite.llm.transport import make_client
 from helloagents_lite.mock.faults import FAULTS
 from helloagents_lite.mock.provider import Provider
 
@@ -46,7 +45,8 @@ def mock():
 
 @pytest.fixture
 def sdk(mock):
-    return make_client(mock.llm.config, timeout=10)
+    http = openai.DefaultHttpxClient(trust_env=False)
+    return openai.OpenAI(base_url=mock.url, api_key="mock", max_retries=0, http_client=http)
 
 
 def test_the_answer_is_composed_from_the_results_sent(mock):
