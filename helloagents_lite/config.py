@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,17 +31,6 @@ class Setting(NamedTuple):
 
     value: str = ""
     origin: str = "not set"
-
-
-class Source(NamedTuple):
-    """A place that holds settings."""
-
-    place: str
-    values: dict[str, str]
-
-    def get(self, name: str) -> Setting:
-        value = tidy_value(self.values.get(name, ""))
-        return Setting(value, f"{name} in {self.place}") if value else Setting()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,14 +64,15 @@ class Config:
 
 def find_settings(path: str | Path | None = None, **arguments: str | None) -> dict[str, Setting]:
     """Choose each setting from the arguments, the environment and the file, in that order."""
-    given = Source("the arguments", {name: value for name, value in arguments.items() if value})
-    sources = _sources(path)
+    given, sources = _settings_in("the arguments", arguments), _sources(path)
 
     def first(name: str) -> Setting:
-        return next((found for s in sources if (found := s.get(name)).value), Setting())
+        return next((source[name] for source in sources if source[name].value), Setting())
 
-    key, url = _key_and_url(given, sources)
-    model = given.get("model") if given.get("model").value else first("LLM_MODEL_ID")
+    key, url = given["api_key"], given["base_url"]
+    if not (key.value or url.value):
+        key, url = _key_and_url(sources)
+    model = given["model"] if given["model"].value else first("LLM_MODEL_ID")
     if not model.value and any(s.origin.startswith("OPENAI_") for s in (key, url)):
         model = first("MODEL_NAME")
     return {"model": model, "base_url": url, "api_key": key, "extra_body": first("LLM_EXTRA_BODY")}
@@ -89,31 +81,29 @@ def find_settings(path: str | Path | None = None, **arguments: str | None) -> di
 def search_settings() -> tuple[str, str, str]:
     """The web search service, its key and any address of its own, all from one source."""
     for source in _sources(None):
-        if service := source.get("SEARCH_SERVICE").value:
-            return (
-                service.lower(),
-                source.get("SEARCH_API_KEY").value,
-                source.get("SEARCH_URL").value,
-            )
+        if service := source["SEARCH_SERVICE"].value:
+            return service.lower(), source["SEARCH_API_KEY"].value, source["SEARCH_URL"].value
     return "", "", ""
 
 
-def _sources(path: str | Path | None) -> list[Source]:
-    sources = [Source("the environment", {name: os.environ.get(name, "") for name in NAMES})]
+def _sources(path: str | Path | None) -> list[dict[str, Setting]]:
+    sources = [_settings_in("the environment", os.environ)]
     if file := Path(path) if path else nearest_env_file():
-        sources.append(Source(str(file), read_env_file(file, NAMES)))
+        sources.append(_settings_in(str(file), read_env_file(file, NAMES)))
     return sources
 
 
-def _key_and_url(given: Source, sources: list[Source]) -> tuple[Setting, Setting]:
+def _settings_in(place: str, values: Mapping[str, str | None]) -> dict[str, Setting]:
+    tidy = {name: tidy_value(value or "") for name, value in values.items()}
+    return defaultdict(Setting, {n: Setting(v, f"{n} in {place}") for n, v in tidy.items() if v})
+
+
+def _key_and_url(sources: list[dict[str, Setting]]) -> tuple[Setting, Setting]:
     """Take both from one source, so that a key never goes to another provider's host."""
-    key, url = given.get("api_key"), given.get("base_url")
-    if key.value or url.value:
-        return key, url
     for prefix in ("LLM", "OPENAI"):
-        pairs = [(s.get(f"{prefix}_API_KEY"), s.get(f"{prefix}_BASE_URL")) for s in sources]
+        pairs = [(source[f"{prefix}_API_KEY"], source[f"{prefix}_BASE_URL"]) for source in sources]
+        strays = [url for key, url in pairs if url.value and not key.value]
         for key, url in pairs:
-            strays = [u for k, u in pairs if u.value and not k.value]
             if key.value and not url.value and strays:
                 raise ConfigError(
                     f"The key ({key.origin}) and the URL ({strays[0].origin}) are in different "
@@ -146,9 +136,8 @@ def check_settings(settings: dict[str, Setting]) -> Config:
 
 def is_loopback(url: str) -> bool:
     """Is this an address on the same computer?"""
-    return bool(
-        re.fullmatch(r"localhost|127(\.\d+){3}|::1|0\.0\.0\.0", urlsplit(url).hostname or "")
-    )
+    host = urlsplit(url).hostname or ""
+    return bool(re.fullmatch(r"localhost|127(\.\d+){3}|::1|0\.0\.0\.0", host))
 
 
 def _checked_url(setting: Setting) -> str:

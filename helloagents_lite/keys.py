@@ -14,7 +14,11 @@ from .config import PLACEHOLDER
 from .envfile import every_value, nearest_env_file, tidy_value
 from .errors import ConfigError
 
-SHORTEST = 8  # A shorter key is a stand-in such as "ollama", which may be a real word of the text.
+HIDDEN = "[key]"
+# A local server takes any key. The usual stand-ins are short, or real words of other texts.
+STAND_IN = re.compile(
+    r"(?i).{,7}|anything|whatever|password|lm-?studio|not.?needed|12345678"
+)
 SECRET_NAME = re.compile(
     r"(?i)(key|token|secret|password|credentials?|authorization|cookie"
     r"|(?<![a-z])(pass|passwd|pwd|pat|auth|sig))(?![a-z])"
@@ -35,13 +39,13 @@ def hide_keys(text: str) -> str:
         if file := nearest_env_file():
             _scan_file(file, file.stat().st_mtime_ns)
     for key in sorted([key for key in tuple(_known) if key in text], key=len, reverse=True):
-        text = text.replace(key, "[key]")
+        text = text.replace(key, HIDDEN)
     return text
 
 
 def remember_key(key: str | None) -> None:
     """Hide this key from now on, also as a URL or a JSON string would spell it."""
-    if key and len(key) >= SHORTEST:
+    if key and not STAND_IN.fullmatch(key):
         escaped = [json.dumps(key, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)]
         _known.update([key, *escaped, escaped[0].replace("/", r"\/")])
         _known.update([unquote(key), quote(key), quote_plus(key)])

@@ -9,10 +9,11 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from helloagents_lite import Config, HelloAgentsLLM, keys
+from helloagents_lite import Config, HelloAgentsLLM, ToolError, keys
 from helloagents_lite.evaluation import Case, evaluate, save_csv
 from helloagents_lite.keys import hide_keys, remember_secrets
 from helloagents_lite.memory import KnowledgeBase, Memory, OpenAIEmbedder
+from helloagents_lite.tools import file_tools
 from helloagents_lite.tools.mcp import connect
 
 KEY = "made-up/key+0=1"
@@ -131,3 +132,24 @@ def test_no_saved_file_holds_a_key_or_fails_on_half_an_emoji(monkeypatch):
 def test_an_unreadable_env_file_stops_nothing():
     Path(".env").write_bytes(b"\0\1\2" * 50_000)
     assert hide_keys("text") == "text"
+
+
+@pytest.mark.parametrize("word", ["anything", "lm-studio", "not-needed", "12345678"])
+def test_a_local_servers_stand_in_key_stays_a_word(word):
+    HelloAgentsLLM("demo", word, URL)
+    assert hide_keys(f"Ask me {word}.") == f"Ask me {word}."
+
+
+def test_the_file_tools_neither_show_a_key_nor_write_over_it(monkeypatch):
+    monkeypatch.setenv("MAP_KEY", KEY)
+    _, read_file, write_file = file_tools(".")
+    original = "#" * 9_990 + f"\nk={KEY}\nzoom=3"  # The key lies across the end of a page.
+    Path("map.ini").write_text(original, encoding="utf-8")
+    assert read_file("map.ini", 9_000).endswith("k=[key]\nzoom=3")
+    assert KEY[:5] not in read_file("map.ini")
+    with pytest.raises(ToolError, match="destroy the key"):
+        write_file("map.ini", "k=[key]\nzoom=4")
+    assert Path("map.ini").read_text(encoding="utf-8") == original
+    for code in ("prices[key]", "fares[key]"):
+        write_file("look_up.py", code)
+        assert read_file("look_up.py") == code

@@ -75,7 +75,7 @@ class Transport:
                     continue
                 if line.startswith(b"data:"):
                     is_stream = True
-                    if line[5:].strip() not in (b"", b"[DONE]"):
+                    if line[5:].strip().removeprefix(b"[DONE]"):
                         event, left = _read_json(line[5:]), deadline - time.monotonic()
                         yield event  # The time that our reader takes is not the server's.
                         deadline = time.monotonic() + (self.timeout if _writes(event) else left)

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ..errors import ToolError
+from ..keys import HIDDEN, hide_keys
 from ..textfile import decode, replace_file
 from .base import Tool, tool
 
@@ -39,6 +40,16 @@ class Folder:
             raise ToolError(f"{path!r} is hidden, and hidden files are out of reach.")
         return target
 
+    def text_of(self, path: str) -> str:
+        file = self.inside(path)
+        if not file.is_file():
+            raise ToolError(f"There is no file {path!r}. Use list_files to see what there is.")
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise ToolError(f"{path!r} is over {MAX_FILE_BYTES:,} bytes, too large to read.")
+        if (text := decode(file.read_bytes())) is None:
+            raise ToolError(f"{path!r} is not text, or has a rare encoding. Save it as UTF-8.")
+        return text
+
     @tool
     def list_files(self, path: str = ".") -> str:
         """List the files in a folder. A name that ends in / is a folder."""
@@ -59,13 +70,7 @@ class Folder:
             path: The file, as list_files shows it.
             start: The character at which to start.
         """
-        file = self.inside(path)
-        if not file.is_file():
-            raise ToolError(f"There is no file {path!r}. Use list_files to see what there is.")
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise ToolError(f"{path!r} is over {MAX_FILE_BYTES:,} bytes, too large to read.")
-        if (text := decode(file.read_bytes())) is None:
-            raise ToolError(f"{path!r} is not text, or has a rare encoding. Save it as UTF-8.")
+        text = hide_keys(self.text_of(path))  # before a page's end can cut a key in two
         end = max(start, 0) + PAGE
         more = f"\n[{len(text) - end} more characters: use start={end}]" if end < len(text) else ""
         return text[end - PAGE : end] + more
@@ -76,5 +81,10 @@ class Folder:
         file = self.inside(path)
         if file.is_dir():
             raise ToolError(f"{path!r} is a folder. Give a file's name.")
+        if HIDDEN in text and file.is_file() and hide_keys(old := self.text_of(path)) != old:
+            raise ToolError(
+                f"{path!r} holds a key, which you see as {HIDDEN}. Writing that would destroy the "
+                "key. Write to another file, or tell the user what to change."
+            )
         replace_file(file, text)
         return f"Wrote {len(text)} characters to {path}."

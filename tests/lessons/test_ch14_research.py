@@ -348,6 +348,15 @@ def test_a_checkpoint_that_does_not_fit_is_refused_and_left_alone(mock, change, 
     assert path.read_text(encoding="utf-8") == text and not mock.requests
 
 
+def test_a_checkpoint_holds_no_key_and_still_resumes(mock, monkeypatch):
+    monkeypatch.setenv("MAP_KEY", key := "made-up-key-0014")
+    path, question = Path("run.json"), f"{MUSEUM} {key}"
+    research(mock, question, path)
+    sent = len(mock.requests)
+    research(mock, question, path)
+    assert key not in path.read_text(encoding="utf-8") and len(mock.requests) == sent
+
+
 def test_a_failed_save_leaves_the_last_checkpoint_whole(mock, monkeypatch):
     def full_disk(descriptor):
         raise OSError(28, "No space left on device")

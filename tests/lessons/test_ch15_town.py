@@ -333,6 +333,14 @@ def test_a_file_with_any_one_value_changed_is_refused_or_runs(tmp_path):
     assert 0 < refused < 80
 
 
+def test_a_saved_town_holds_no_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAP_KEY", key := "made-up-key-0015")
+    town = Town.new()
+    town.talk("mei", f"My key is {key}", Direct())
+    saved = saving.load(saving.save(town, tmp_path)).model_dump_json()
+    assert "My key is [key]" in saved and key not in saved
+
+
 def test_saving_is_bounded_and_replaces_no_other_town(tmp_path, monkeypatch):
     monkeypatch.setattr(saving, "MOST_FILES", 2)
     first, second = (saving.save(Town.new(seed), tmp_path) for seed in (1, 2))

@@ -157,6 +157,7 @@ EMPTY_DELTAS = [
 ]
 FILLERS = [b"", b"\n", b": keep-alive\n\n", b'data: {"id": "a", "choices": []}\n\n']
 FILLERS += [f"data: {json.dumps({'choices': [{'delta': d}]})}\n\n".encode() for d in EMPTY_DELTAS]
+FILLERS += [b" ", b'data: {"choices": [{"delta": {}, "filter": {"severity": "safe"}}]}\n\n']
 
 
 @pytest.mark.parametrize("filler", FILLERS)

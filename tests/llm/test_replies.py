@@ -220,3 +220,24 @@ def test_text_survives_any_split_into_events_and_bytes(provider):
         provider.responses.clear()
         provider.responds(iter([data[i : i + 7] for i in range(0, len(data), 7)]))
         assert "".join(llm.stream("Hello", stop="STOP")) == text.partition("STOP")[0]
+
+
+@pytest.mark.parametrize(
+    "reasons",
+    [["length", "stop"], ["null", "null"], ["max_output_tokens"], ["token_limit"], ["cancelled"]],
+)
+def test_no_spelling_of_a_cut_passes_for_a_whole_reply(provider, reasons):
+    ends = [{"choices": [{"delta": {}, "finish_reason": reason}]} for reason in reasons]
+    provider.streams({"content": "一共 12"}, finish=None, then=ends)
+    with pytest.raises(LLMError):
+        provider.llm().invoke("Hello")
+
+
+@pytest.mark.parametrize("finish", ["STOP", "eos", "eos_token", "end_turn", "stop_sequence"])
+def test_other_words_for_a_natural_end_are_fine(provider, finish):
+    assert provider.replies("一共 120", finish).llm().invoke("Hello") == "一共 120"
+
+
+def test_a_refusal_is_the_replys_text(provider):
+    llm = provider.streams({"content": None, "refusal": "I can"}, {"refusal": "not."}).llm()
+    assert llm.invoke("Hello") == "I cannot."

@@ -146,3 +146,14 @@ def test_extract_gives_up_with_the_last_reply(provider):
     with pytest.raises(ParseError, match="No idea"):
         provider.replies("No idea").llm().extract("Hello", Trip)
     assert len(provider.bodies) == 3
+
+
+def test_a_pydantic_object_inside_a_message_is_sent_as_json(provider):
+    provider.replies("Hi").llm().invoke([HELLO[0] | {"trip": Trip(city="成都", days=2)}])
+    assert provider.bodies[0]["messages"][0]["trip"] == {"city": "成都", "days": 2}
+    assert provider.headers[0]["Content-Type"] == "application/json"
+
+
+def test_a_redirect_is_followed(provider):
+    provider.responds("", 307, {"Location": f"{provider.url}/moved"}).replies("Hi")
+    assert provider.llm().invoke("Hello") == "Hi" and provider.bodies[0] == provider.bodies[1]

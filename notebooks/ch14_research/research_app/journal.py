@@ -13,6 +13,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.keys import hide_keys
 
 from .report import Passage
 
@@ -74,7 +75,8 @@ class Journal:
         self.path, self._lock = path, threading.Lock()
         if path and path.exists():
             self.saved = read(path)
-            if (self.saved.question, self.saved.source) != (question, source):
+            asked = hide_keys(question), hide_keys(source)
+            if (hide_keys(self.saved.question), hide_keys(self.saved.source)) != asked:
                 raise HelloAgentsError(
                     f"{path.name} belongs to another question or other sources. Choose a new file."
                 )
@@ -104,7 +106,7 @@ class Journal:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("w", encoding="utf-8") as file:
-                file.write(self.saved.model_dump_json(indent=1))
+                file.write(hide_keys(self.saved.model_dump_json(indent=1)))
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(self.path)

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.keys import hide_keys
 from helloagents_lite.textfile import replace_file
 
 from .places import clock
@@ -21,7 +22,7 @@ MOST_FILES = 200
 def save(town: Town, folder: Path) -> Path:
     """Write a new file. Its name comes from its contents, so it replaces no other town."""
     saved = {"format": FORMAT, "town": town.model_dump(mode="json")}
-    text = json.dumps(saved, ensure_ascii=False)
+    text = hide_keys(json.dumps(saved, ensure_ascii=False))
     when = clock(town.now).replace(" ", "-").replace(":", "")
     path = folder / f"{when}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.json"
     if len(saved_towns(folder)) >= MOST_FILES and not path.exists():

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.keys import hide_keys
 from helloagents_lite.textfile import replace_file
 
 
@@ -22,4 +23,4 @@ class Record(BaseModel):
             raise HelloAgentsError(f"{path.name} {cause}. It was left as it is.") from None
 
     def save(self, path: Path) -> None:
-        replace_file(path, self.model_dump_json(indent=1))
+        replace_file(path, hide_keys(self.model_dump_json(indent=1)))

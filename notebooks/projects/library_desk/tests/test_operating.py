@@ -134,6 +134,15 @@ def test_an_answer_that_needs_no_document_needs_no_denial():
     )
 
 
+def test_a_saved_conversation_holds_no_key(desk, monkeypatch):
+    monkeypatch.setenv("MAP_KEY", key := "made-up-key-0016")
+    ann = desk.visitor({"a.md": "A"})
+    ann.ask(f"Is {key} mine?")
+    [file] = (ann.folder / "conversations").iterdir()
+    saved = file.read_text(encoding="utf-8")
+    assert "Is [key] mine?" in saved and key not in saved
+
+
 def test_format_1_opens_and_a_newer_or_damaged_file_is_left_alone(desk, project):
     ann, samples = desk.visitor({"a.md": "A"}), project / "tests" / "samples"
     token = desk.app.state.tokens.issue("sample")
