@@ -16,9 +16,7 @@ from .errors import ConfigError
 
 HIDDEN = "[key]"
 # A local server takes any key. The usual stand-ins are short, or real words of other texts.
-STAND_IN = re.compile(
-    r"(?i).{,7}|anything|whatever|password|lm-?studio|not.?needed|12345678"
-)
+STAND_IN = re.compile(r"(?i).{,7}|anything|whatever|password|lm-?studio|not.?needed|12345678")
 SECRET_NAME = re.compile(
     r"(?i)(key|token|secret|password|credentials?|authorization|cookie"
     r"|(?<![a-z])(pass|passwd|pwd|pat|auth|sig))(?![a-z])"

@@ -43,8 +43,9 @@ class Transport:
 
     def send(self, body: Json, path: str = "chat/completions") -> Generator[Json, None, None]:
         """Yield each event of a streamed reply, or the one object of a plain reply."""
+        url = _url(self.config.base_url, path)
         try:
-            with self.http.stream("POST", _url(self.config.base_url, path), content=_encode(body)) as response:
+            with self.http.stream("POST", url, content=_encode(body)) as response:
                 if not response.is_success:
                     response.read()
                     raise explain(response.status_code, response.text, response.headers)
@@ -90,7 +91,7 @@ class Transport:
             yield _read_json(plain)
 
 
-@cache
+@cache  # Parsing an address is a fair part of a request's cost.
 def _url(base: str, path: str) -> httpx2.URL:
     return httpx2.URL(f"{base.rstrip('/')}/{path}")
 
