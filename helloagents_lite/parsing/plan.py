@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import ParseError
 from .json_value import Candidate, Place, candidates, choose, fields
+from .react import INPUT, as_text
 from .reply import CutShortError, unwrap, visible_text
 
 MAX_LINES = 5_000
@@ -80,6 +81,8 @@ def steps_from_json(value: Any) -> list[str]:
 
 
 def step_text(step: Any) -> str:
+    if fields(step, INPUT) and not fields(step, "description|描述"):
+        return as_text(step)  # a call, whose name would be no step without its input
     if isinstance(step, dict):
         texts = [text for text in step.values() if isinstance(text, str)]
         named = [text for text in fields(step, STEP_KEYS) if text in texts and not text.isdigit()]

@@ -27,6 +27,18 @@ class Finish:
     answer: str
 
 
+class CallInput(str):
+    """The input of `f("a, b")` or `f(a=1, b=2)`. A registry reads it as it was `written`."""
+
+    written: str
+
+    @classmethod
+    def of(cls, value: Any, written: str) -> "CallInput":
+        text = cls(as_text(value))
+        text.written = written
+        return text
+
+
 class NoStepError(ParseError):
     """The reply is only prose."""
 
@@ -71,7 +83,6 @@ AFTER_INPUT = any_of(QUESTION + label(TURN), label(OBSERVATION, MID_SENTENCE), H
 # An answer may well hold "- Action: call Bob", so only a label with no bullet ends one.
 AFTER_ANSWER = any_of(QUESTION + label(TURN, after=r"^\*{0,2}"), HALF_STOP_WORD)
 
-NEEDS_QUOTES = re.compile(r"[,，]|^-?[\d.]+$")  # or it would read as two values, or a number
 DRESSING = any_of(r"(?:\s|```(?:[a-z]++(?= *+[\n{]))?|[*`>]|- |(?:use|call) (?=[\w`])|[调使]用)*+")
 TOOL_NAME = any_of(r"""["'“\[]?(final answer|\w[\w.-]*+)["'”\]*`]*+[ \t]*+""")
 ASIDE = any_of(r"(?<= )[(（].*", r"[\[(（] *+[\])）].*")  # as in "search (the web)" or "search()"
@@ -146,16 +157,17 @@ def bracketed_input(text: str, is_answer: bool) -> str:
         raise  # a ) inside an unfinished string must not pass for the end of the call
     except ParseError:
         arguments = {}  # such as (2 + 3)
-    if len(arguments) > 1 and 0 not in arguments:
-        return as_text(arguments)
-    only = next(iter(arguments.values())) if len(arguments) == 1 else None
-    if isinstance(only, str) and (is_answer or (0 in arguments and not NEEDS_QUOTES.search(only))):
-        return only
     if not (end := after - 1 if arguments else end):
         raise CutShortError(f"the {text[0]} after the tool's name")
     if text[0] not in "(（" and re.match(r"[^\[【［\n]*?[\]】］]", text[end + 1 :]):
         raise ParseError("The action has a ] too many. Put an input that holds one in quotes.")
-    return text[1:end].strip()
+    written = text[1:end].strip()
+    only = next(iter(arguments.values())) if len(arguments) == 1 else None
+    if len(arguments) > 1 and 0 not in arguments:
+        return CallInput.of(arguments, written)
+    if isinstance(only, str) and (is_answer or 0 in arguments):
+        return CallInput.of(only, written)
+    return written
 
 
 def labelled_input(found: re.Match[str]) -> str:
@@ -167,7 +179,7 @@ def labelled_input(found: re.Match[str]) -> str:
     if end is None or not body_of(found).strip() or (text.startswith(('"', "“")) and not string):
         raise CutShortError("the action's input")
     if string and not text[string.end() :].partition("\n")[0]:
-        return as_text(read_value(text)[0])
+        return CallInput.of(read_value(text)[0], string[0])
     return text[: end + 1] if end and text.startswith("\n", end + 1) else text
 
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from ..errors import ParseError
 from ..messages import Json, Message, ToolCall
-from .json_value import whole_value
+from .json_value import fields, whole_value
 from .literal import read_call, read_value
+from .react import INPUT, TOOL
 from .reply import visible_text
 
 HOW = 'Reply with only the call, as {"name": "the_tool", "arguments": {"key": "value"}}.'
@@ -19,7 +20,6 @@ BETWEEN_CALLS = re.compile(rf"(?:{MARK}|```(?:\w++(?=\s))?|<\|eo\w_id\|>|[\s,;`\
 NAME = re.compile(r"([\w.-]++)(?:\[ARGS\]|(?=[({]))")  # Mistral's f[ARGS]{...}, or f(a=1)
 PARAMETER = re.compile(r"<parameter=([^<>]++)>\n?(.*?)\n?</parameter>\s*+", re.S)  # Qwen's
 FUNCTION = re.compile(rf"<function=([^<>]++)>\s*+((?:{PARAMETER.pattern})*+)</function>", re.S)
-CALL_KEYS = {"name", "arguments", "parameters", "type", "id"}
 
 
 def parse_calls(text: str, offered: Collection[str]) -> list[ToolCall]:
@@ -55,31 +55,33 @@ def read_calls(text: str, offered: Collection[str]) -> list[ToolCall]:
             value = {"name": found[1], "arguments": arguments}
         else:
             value, end = read_value(text, end)
-        calls.append(as_call(value))
+        calls.append(as_call(value, offered))
     return [] if open_lists else calls
 
 
-def as_call(value: Any) -> ToolCall:
-    if isinstance(value, dict):
-        value = value.get("function", value)
-    if isinstance(value, dict) and value.keys() <= CALL_KEYS and isinstance(value.get("name"), str):
-        arguments = value.get("arguments", value.get("parameters"))
-        arguments = whole_value(arguments or "{}") if isinstance(arguments, str) else arguments
-        if isinstance(arguments, dict) and 0 not in arguments:  # 0 is the place of an unnamed one
-            return ToolCall("", value["name"], arguments)
+def as_call(value: Any, offered: Collection[str]) -> ToolCall:
+    if isinstance(value, dict) and isinstance(value.get("function"), dict):
+        value = value["function"]
+    match fields(value, TOOL), fields(value, INPUT):
+        # Ordinary data may have an "action" and an "input" too, but it names no tool of ours.
+        case [str(name)], [given] if name in offered or ("name" in value and "input" not in value):
+            arguments = whole_value(given or "{}") if isinstance(given, str) else given
+            is_named = isinstance(arguments, dict) and 0 not in arguments  # 0 is a place
+            if is_named and len(value.keys() - {"type", "id"}) == 2:
+                return ToolCall("", name, arguments)
     raise ParseError("This is data, not a call.")
 
 
 def tries_to_call(text: str, offered: Collection[str]) -> bool:
     name = "|".join(map(re.escape, offered))
     signs = [
-        rf"(?<!`)(?:{MARK}|<function=)",  # in backticks, a mark is being talked about
-        rf"""["']name["']: *["'](?:{name})["']\s*+(?:,\s*+["'](?:arg|param)|[^}}]{{0,20}}\Z)""",
+        rf"(?<!`)(?:{MARK}|<function=|<invoke |<｜tool▁|^```tool_code)",  # but not in backticks
+        rf'"(?:{TOOL})": *"(?:{name})"\s*+(?:,\s*+"(?:arg|param|{INPUT})|[^}}]{{0,20}}\Z)',
         r"""\A[\s\[]*+\{\s*+"name": *"[\w.-]++",\s*+"arguments": *\{[^}]*+\}?\Z""",
-        rf"\A[\s`\[]*+(?:{name})\(\s*+\w*+(?:=|\Z)",
+        rf"\A[\s`\[]*+(?:functions\.)?(?:{name})(?:\(\s*+\w*+(?:=|\Z)|[\s(]*+\{{)",
         rf"(?m:^|[:：])[ `\[]*+(?:{name})\((?:[^()]|\([^()]*+\))*+(?:\)[`\]]*+(?m:$)|\Z)",
     ]
-    return any(re.search(sign, text) for sign in signs)
+    return any(re.search(sign, text.replace("'", '"')) for sign in signs)
 
 
 def usable(reply: Message, schemas: Sequence[Json] | None, fresh_id: str) -> Message:

@@ -4,7 +4,7 @@ import functools
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, overload
 
 from pydantic import PydanticUserError
@@ -12,8 +12,9 @@ from pydantic import PydanticUserError
 from ..errors import ToolError
 from ..messages import Json
 from ..threads import awaited
-from .bound import Bound
+from .calling import call_here
 from .docstrings import read_docstring
+from .results import without
 from .schema import FunctionParameters, Parameters
 
 Approve = Callable[[str, Json], bool | Awaitable[bool]]  # takes a tool's name and arguments
@@ -54,8 +55,10 @@ class Tool:
         risky: bool = False,
     ) -> None:
         functools.update_wrapper(self, function, updated=())
-        self.function, self.bound = function, Bound(function)
-        layers = self.bound.layers
+        self.function, layers = function, list(_layers(function))
+        partials = [each for each in reversed(layers) if isinstance(each, functools.partial)]
+        self._bound_args = [value for each in partials for value in each.args]
+        self._bound_keywords = {k: v for each in partials for k, v in each.keywords.items()}
         older = next((each for each in layers if isinstance(each, Tool)), None)
         named = next((each for each in layers if hasattr(each, "__name__")), None)
         written = [each.__doc__ for each in layers if each.__doc__ != functools.partial.__doc__]
@@ -68,15 +71,15 @@ class Tool:
                 f"{self.name!r} cannot be a tool's name. Providers allow 1 to 64 English letters, "
                 "digits, _ and -. Give it one with tool(function, name=...)."
             )
-        self.parameters = self._parameters(meanings)
+        self.parameters = self._parameters(layers[-1], meanings)
         about = {"name": self.name, "description": self.description}
         self.schema: Json = {
             "type": "function",
             "function": about | {"parameters": self.parameters.schema},
         }
 
-    def _parameters(self, meanings: Json) -> Parameters:
-        inner, args, keywords = self.bound.layers[-1], self.bound.args, self.bound.keywords
+    def _parameters(self, inner: Any, meanings: Json) -> Parameters:
+        args, keywords = self._bound_args, self._bound_keywords  # such as a key: never shown
         if hasattr(inner, "mcp_schema"):  # An MCP tool brings its own.
             return Parameters(inner.mcp_schema, args, keywords)
         try:
@@ -86,6 +89,16 @@ class Tool:
                 f"Cannot describe the parameters of {self.name}. Annotate them with types that "
                 f"JSON can carry, such as str, int, list[str] or a pydantic model. ({error!s:.200})"
             ) from None
+
+    def call_for_model(self, /, *args: Any, **kwargs: Any) -> str:
+        """Return the result as text, or raise a `ToolError` that quotes no bound value."""
+        try:
+            return call_here(functools.partial(self.function, *args, **kwargs))
+        except ToolError as error:
+            clean = without([*self._bound_args, *self._bound_keywords.values()], str(error))
+            if clean == str(error):
+                raise
+            raise ToolError(clean) from None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -98,6 +111,16 @@ class Tool:
 
     def __repr__(self) -> str:
         return f"<tool {self.name}({', '.join(self.parameters.schema['properties'])})>"
+
+
+def _layers(function: Any) -> Iterator[Any]:
+    """Yield a function, and then what is inside each of its partials and decorators."""
+    yield function
+    has_own_signature = inspect.ismethod(function) or hasattr(function, "__signature__")
+    if isinstance(function, functools.partial):
+        yield from _layers(function.func)
+    elif hasattr(function, "__wrapped__") and not has_own_signature:
+        yield from _layers(function.__wrapped__)
 
 
 def may_run(tool: Tool, arguments: Json, approve: Approve | None) -> bool:

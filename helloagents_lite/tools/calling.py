@@ -1,7 +1,8 @@
 """Run a tool where it cannot hang the agent."""
 
 import asyncio
-from collections.abc import Callable
+import inspect
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from ..errors import ToolError
@@ -12,11 +13,16 @@ from .results import as_text
 def call_here(work: Callable[[], Any]) -> str:
     """Run a tool on this thread. Whatever goes wrong in it becomes a `ToolError`."""
     try:
-        return as_text(awaited(work()))
+        value = work()
+        return as_text(awaited(_items(value) if inspect.isasyncgen(value) else value))
     except ToolError:
         raise
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         raise ToolError(f"{type(error).__name__}: {error}") from error
+
+
+async def _items(source: AsyncIterator[Any]) -> list[Any]:
+    return [item async for item in source]
 
 
 def call_within(seconds: float | None, work: Callable[[], Any]) -> str:

@@ -14,18 +14,19 @@ PRECISION = 2 * MAX_DIGITS + 200  # the digits kept of what no fraction equals, 
 NOISE = Fraction(10) ** (100 - PRECISION)
 
 
-def settle(value: Fraction | int) -> Fraction:
+def settle(number: Fraction | int) -> Fraction:
     """Keep a step small, and free of noise: floor(log(1000, 10)) must be 3, and never 2."""
+    value = Fraction(number)
     if value.denominator > LIMIT:
         short = round(value, MAX_DIGITS)
-        is_noise = abs(value - short) < NOISE * max(1, abs(value))
+        is_noise = abs(value - short) < NOISE * (1 + abs(value))
         value = short if is_noise else round(value, PRECISION)
     if value and not 1 / LIMIT <= abs(value) < LIMIT:
         raise OverflowError
-    return Fraction(value)
+    return value
 
 
-def approximate(name: str, *values: Fraction) -> Fraction:
+def approximate(name: str, *values: Fraction | int) -> Fraction:
     """Apply mpmath's function of this name, which works to any precision."""
     import mpmath
 
@@ -51,7 +52,7 @@ def power(base: Fraction, exponent: Fraction) -> Fraction:
 def small_integer(value: Fraction | int) -> int:
     if value.denominator != 1:
         raise ToolError(f"{float(value):g} must be a whole number here. Round it first.")
-    if abs(value) > MAX_DIGITS:
+    if abs(value.numerator) > MAX_DIGITS:
         raise OverflowError
     return value.numerator
 

@@ -23,10 +23,9 @@ from ..keys import remember_secrets
 from ..messages import Json
 from ..threads import wait_for
 from .base import GOOD_NAME, Tool
-from .bound import without
 from .json_schema import for_providers
 from .mcp_server import serve, serving
-from .results import as_text
+from .results import as_text, without
 
 __all__ = ["connect", "serve", "serving"]
 
@@ -224,20 +223,21 @@ def _cause(error: BaseException) -> str:
 
 
 async def _list_tools(client: Client) -> list[types.Tool]:
+    """Read every page. "" is a valid cursor, but some servers mean "the end" by it."""
     tools: list[types.Tool] = []
     cursor, seen = None, set[str | None]()
-    while cursor not in seen and len(tools) <= MAX_TOOLS:
+    while cursor not in seen:
         seen.add(cursor)
         try:
             page = await client.list_tools(cursor=cursor)
         except MCPError as error:
-            has_no_tools = cursor is None and error.code == types.METHOD_NOT_FOUND
-            if has_no_tools or (cursor == "" and error.code == types.INVALID_PARAMS):
+            if (cursor, error.code) in [(None, types.METHOD_NOT_FOUND), ("", types.INVALID_PARAMS)]:
                 return tools
             raise
         tools, cursor = tools + page.tools, page.next_cursor
-        # "" is a valid cursor. A server that means "the end" by it refuses it, or starts again.
-        if (cursor is None or {cursor, ""} <= seen) and len(tools) <= MAX_TOOLS:
+        if len(tools) > MAX_TOOLS:
+            break
+        if cursor is None or {cursor, ""} <= seen:  # after "", it has started again
             return tools
     raise ToolError(f"its list of tools goes in circles, or is longer than {MAX_TOOLS:,}")
 

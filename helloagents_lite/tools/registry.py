@@ -6,10 +6,10 @@ from typing import Any
 
 from ..errors import ToolError
 from ..messages import Json
+from ..parsing.react import CallInput
 from .arguments import split_arguments
 from .base import Tool
 from .base import tool as make_tool
-from .calling import call_here
 
 
 class ToolRegistry:
@@ -57,7 +57,7 @@ class ToolRegistry:
         Raises:
             ToolError: There is no such tool, the arguments are wrong, or the tool failed.
         """
-        return call_here(self.prepare(name, self.read_arguments(name, text_or_dict)))
+        return self.prepare(name, self.read_arguments(name, text_or_dict))()
 
     def is_safe(self, name: str) -> bool:
         """Can a call by this name go ahead with nobody's approval?"""
@@ -73,16 +73,17 @@ class ToolRegistry:
             raise ToolError(f"Unknown tool {name!r:.80}. The tools are: {names}.")
         return self._tools.get(name, alike[0])
 
-    def prepare(self, name: str, arguments: Json) -> partial[Any]:
+    def prepare(self, name: str, arguments: Json) -> partial[str]:
         """Check the arguments, and return the call, ready to be run."""
         args, kwargs = self[name].parameters.bind(arguments)
-        return partial(self[name].bound.call, *args, **kwargs)
+        return partial(self[name].call_for_model, *args, **kwargs)
 
     def read_arguments(self, name: str, given: str | Json) -> Json:
         """Turn the text of an action such as `trains[Beijing, Xi'an]` into named arguments."""
         if isinstance(given, dict):
             return given
-        return split_arguments(str(given).strip(), self[name].parameters.schema)
+        text = given.written if isinstance(given, CallInput) else str(given)
+        return split_arguments(text.strip(), self[name].schema["function"])
 
 
 def _name_taken(name: str) -> ToolError:

@@ -1,7 +1,7 @@
 """Turn what a tool returns into the text that a model reads, leaving none of it out."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -17,6 +17,13 @@ def as_text(value: object) -> str:
     plain = _plain(value)
     text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
     return text.encode(errors="replace").decode()  # Half an emoji cannot be sent as UTF-8.
+
+
+def without(secrets: Iterable[object], text: str) -> str:
+    """Replace each secret with `***`. A very short one may be an ordinary word, and stays."""
+    for word in sorted([s for s in secrets if isinstance(s, str)], key=len, reverse=True):
+        text = text.replace(word, "***") if len(word) >= 8 else text
+    return text
 
 
 def _plain(value: Any) -> Any:

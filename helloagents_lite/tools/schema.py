@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, ValidationError, create_model
 
 from ..errors import ToolError
 from ..messages import Json
-from .arguments import fit
+from .conversion import fit
 from .json_schema import for_providers
 
 
@@ -51,10 +51,12 @@ class FunctionParameters(Parameters):
         every = signature.parameters.values()
         starred = {p.name for p in every if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
         self.named = [p for p in every if p.name not in bound | starred]
-        takes_more = any(p.kind == p.VAR_KEYWORD for p in every)
-        config = ConfigDict(extra="allow" if takes_more else "forbid", coerce_numbers_to_str=True)
+        more = next((p for p in every if p.kind == p.VAR_KEYWORD), None)
+        config = ConfigDict(extra="allow" if more else "forbid", coerce_numbers_to_str=True)
         # The fields go by number, since pydantic keeps names such as "json" for itself.
         fields = {f"p{n}": _field(p, function, meanings) for n, p in enumerate(self.named)}
+        if more and more.annotation is not more.empty:
+            fields["__pydantic_extra__"] = dict[str, _annotation(more, function)]  # type: ignore[misc]
         self.model = create_model("Arguments", __config__=config, **fields)
         super().__init__(self.model.model_json_schema(), (), dict.fromkeys(bound - starred))
 
@@ -71,16 +73,19 @@ class FunctionParameters(Parameters):
         return positional, values | (checked.model_extra or {})
 
 
-def _field(parameter: inspect.Parameter, function: Any, meanings: Json) -> Any:
-    kind, default = parameter.annotation, parameter.default
-    if kind is parameter.empty:
-        kind = type(default) if isinstance(default, str | bool) else Any
+def _annotation(parameter: inspect.Parameter, function: Any) -> Any:
+    if parameter.annotation is parameter.empty:
+        return type(parameter.default) if isinstance(parameter.default, str | bool) else Any
     # An annotation may be text, which only the function's own module can explain.
     home = inspect.unwrap(function if inspect.isroutine(function) else function.__call__)
-    hints = SimpleNamespace(__annotations__={"kind": kind})
-    kind = get_type_hints(hints, getattr(home, "__globals__", {}), include_extras=True)["kind"]
+    hints = SimpleNamespace(__annotations__={"kind": parameter.annotation})
+    return get_type_hints(hints, getattr(home, "__globals__", {}), include_extras=True)["kind"]
+
+
+def _field(parameter: inspect.Parameter, function: Any, meanings: Json) -> Any:
+    kind = _annotation(parameter, function)
     notes = [note for part in (kind, *get_args(kind)) for note in getattr(part, "__metadata__", ())]
     if meaning := meanings.get(parameter.name) or " ".join(n for n in notes if isinstance(n, str)):
         kind = Annotated[kind, Field(description=meaning)]
-    default = ... if default is parameter.empty else default
+    default = ... if parameter.default is parameter.empty else parameter.default
     return Annotated[kind, Field(alias=parameter.name)], default

@@ -60,6 +60,7 @@ def test_spellings_of_a_plan(reply):
         ('1. sort ["b", "a"]\n2. add 3.5 [1]', ['sort ["b", "a"]', "add 3.5 [1]"]),
         ("1. 2.5 times 4\n2. use step 1", ["2.5 times 4", "use step 1"]),
         ("1. just go", ["just go"]),
+        ('[{"action": "look", "input": "成都"}]', ['{"action": "look", "input": "成都"}']),
     ],
 )
 def test_what_belongs_to_a_step(reply, steps):

@@ -105,7 +105,7 @@ def test_spellings_of_a_final_answer(reply):
         ('f(text="a)\nb")', 'text="a)\nb"'),
         ("f(query=tide)", "query=tide"),
         ("f（query=“tide”）", "query=“tide”"),
-        ('f("Washington, DC")', '"Washington, DC"'),
+        ('f("Washington, DC")', "Washington, DC"),
         ('f("a)\nb", 2) and so on', '"a)\nb", 2'),
         ('f("Quito", days=2)', '"Quito", days=2'),
         ("f(#tide)", "#tide"),
@@ -125,6 +125,7 @@ def test_inputs(action, given):
     [
         ('route("Washington, DC", "Boston")', {"origin": "Washington, DC", "to": "Boston"}),
         ('route("Washington, DC")', {"origin": "Washington, DC"}),
+        ('route\nAction Input: "Washington, DC"', {"origin": "Washington, DC"}),
         ('route(to="Boston")', {"to": "Boston"}),
         ('route(to="Boston", origin="a=b")', {"origin": "a=b", "to": "Boston"}),
         ("route[Xi'an, to=成都]", {"origin": "Xi'an", "to": "成都"}),

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from helloagents_lite import ReActAgent, ToolError, ToolRegistry, tool
 from helloagents_lite.mock import Mock
+from helloagents_lite.parsing import parse_react
 from helloagents_lite.tools.mcp import connect, serving
 
 
@@ -48,7 +49,39 @@ def pack(bag: Bag, sizes: list[int]):
     return [bag.deck, bag.tags, sizes]
 
 
-REGISTRY = ToolRegistry([times, power, fly, look, pay, pack])
+def find(topic: str, limit: int = 5, order: Literal["new", "old"] = "new"):
+    return [topic, limit, order]
+
+
+def python(code: str, shell: str = ""):
+    """Run Python."""
+    return [code]
+
+
+def keys(raw: str):
+    """List the keys of a JSON object."""
+    return [raw]
+
+
+def quote(code: str, day: str = "today"):
+    """查询股票代码的报价，返回 JSON。"""
+
+
+def clock():
+    return ["noon"]
+
+
+def stock(**counts: int):
+    return counts
+
+
+def due(day: date):
+    return [day]
+
+
+REGISTRY = ToolRegistry(
+    [times, power, fly, look, pay, pack, find, python, keys, quote, clock, stock, due]
+)
 
 
 @pytest.mark.parametrize(
@@ -69,18 +102,32 @@ REGISTRY = ToolRegistry([times, power, fly, look, pay, pack])
             ["Rome (Lazio, IT)", "Paris, Texas", 1],
         ),
         ("fly", r'"a \", end=b", 1.10', ['a ", end=b', "1.10", 1]),
-        ("look", "Paris, Texas", ["Paris, Texas", "now"]),
+        ("find", "Paris, Texas", ["Paris, Texas", 5, "new"]),
+        ("look", "Paris, Texas, when=noon", ["Paris, Texas", "noon"]),
+        ("look", 'place="Rome" when="noon"', ["Rome", "noon"]),
+        ("look", "place=Rome\nwhen=noon", ["Rome", "noon"]),
+        ("look", "place: Rome\nwhen: 12:00", ["Rome", "12:00"]),
+        ("look", "place：成都；when：明天", ["成都", "明天"]),
+        ("look", "place://Rome", ["place://Rome", "now"]),
+        ("fly", "北京、成都", ["北京", "成都", 1]),
         ("look", "place=Paris, Texas", ["Paris, Texas", "now"]),
         ("look", '"Rome", "noon"', ["Rome", "noon"]),
         ("look", "Rome, when=None", ["Rome", None]),
         ("look", 'Rome, when="None"', ["Rome", "None"]),
         ("look", 'place="Rome", when="noon",', ["Rome", "noon"]),
         ("look", "None", ["None", "now"]),
-        ("look", "1, 2", ["1, 2", "now"]),
+        ("keys", "1, 2", ["1, 2"]),
+        ("keys", '{"a": 1}', ['{"a": 1}']),
+        ("keys", '{"a": ', ['{"a":']),
         ("look", "E=mc2", ["E=mc2", "now"]),
         ("look", "place == 1", ["place == 1", "now"]),
-        ("look", "UPDATE t SET a=1, b='x'", ["UPDATE t SET a=1, b='x'", "now"]),
-        ("look", 'a, b = "x", "y"', ['a, b = "x", "y"', "now"]),
+        ("find", "UPDATE t SET a=1, b='x'", ["UPDATE t SET a=1, b='x'", 5, "new"]),
+        ("python", 'a, b = "x", "y"', ['a, b = "x", "y"']),
+        ("python", 'code = "x"\nshell=code', ['code = "x"\nshell=code']),
+        ("python", "total=3; total * 2", ["total=3; total * 2"]),
+        ("python", 'code="1 + 1"', ["1 + 1"]),
+        ("clock", "None", ["noon"]),
+        ("stock", 'pens="2", ink=3', {"pens": 2, "ink": 3}),
         ("pay", "20, 3", [20, 3]),
         ("pack", '{"deck": "2", "tags": ["a", "b"]}, [1, 2]', [2, ["a", "b"], [1, 2]]),
     ],
@@ -95,12 +142,27 @@ def test_the_inside_of_a_call_is_read(name, text, result):
         ("fly", "Paris, Texas, Rome", "3 values for start, end.*double quotes"),
         ("fly", '"a", "b", 1, 2', "4 values"),
         ("fly", "from=Rome, to=Oslo", "start: Field required"),
-        ("fly", "Rome, start=Oslo", "start is given twice"),
+        ("fly", "Rome, start=Oslo", "'Rome' has no parameter"),
+        ("fly", "start=Rome, start=Oslo", "start is given twice"),
+        ("fly", "Rome, 2, end=Oslo, seats=x", "seats: .*valid integer"),
+        ("look", "Chengdu, tomorrow", "2 values for place, when"),
+        ("look", "成都，明天", "2 values for place, when"),
+        ("find", "cats, 3", "2 values"),
+        ("find", "cats, old", "2 values"),
+        ("quote", "600519, 明天", "2 values"),
+        ("look", "city=Rome", "city: Extra"),
+        ("look", '{"city": "Rome", "unit": "c"}', "city: Extra"),
+        ("look", '{"place": "Rome"', "JSON is broken"),
+        ("look", '["Rome", "noon"]', "not an object"),
+        ("clock", "Tokyo", "'Tokyo' has no parameter"),
+        ("stock", "pens=many", "pens: .*valid integer"),
+        ("due", "2026", "date as 2026-05-01"),
+        ("times", "２，３", "2 for a number"),
         ("look", 'when="noon"', "place: Field required"),
         ("look", '{"when": "noon"}', "place: Field required"),
         ("look", 'city="Rome"', "city: Extra"),
         ("look", '"Rome", day="noon"', "day: Extra"),
-        ("pay", "1,200", "yuan: .*valid integer"),
+        ("pay", "1,200", "2 values for yuan, tip"),
         ("times", ".5, 2", "0.5 for a number"),
         ("pay", "true", "yuan: .*valid integer"),
         ("times", "3.10, 2", '3.1 for a number, or "3.10" for text'),
@@ -118,6 +180,7 @@ def test_an_unclear_call_is_refused(name, text, cause):
         ('fly("Paris, Texas", "Rome")', '["Paris, Texas", "Rome", 1]'),
         ('times("6", 2)', "66"),
         ("look[place=Rome]", '["Rome", "now"]'),
+        ('look("when=noon, or so")', '["when=noon, or so", "now"]'),
     ],
 )
 def test_react_runs_what_was_written(action, result):
@@ -127,6 +190,18 @@ def test_react_runs_what_was_written(action, result):
     with Mock([rule]) as mock:
         steps = ReActAgent(mock.llm, list(REGISTRY)).run("Go.").steps
     assert [step.content for step in steps if step.kind == "tool"] == [result]
+
+
+@pytest.mark.parametrize("name", ["look", "python", "keys"])
+def test_keywords_with_no_known_name_never_pass_for_the_one_text(name):
+    action = parse_react(f'Action: {name}(location="Rome", unit="c")')
+    with pytest.raises(ToolError, match="location: Extra"):
+        REGISTRY.execute_tool(action.tool, action.input)
+
+
+def test_true_is_no_number():
+    with pytest.raises(ToolError, match="True is no number"):
+        REGISTRY.execute_tool("pay", {"yuan": True})
 
 
 def test_any_quoted_texts_arrive_whole():

@@ -100,7 +100,7 @@ def test_classes_methods_and_the_three_argument_form():
         ("book", "成都， 2", "成都/2/single"),
         ("book", 'nights=2, city="Beijing"', "Beijing/2/single"),
         ("book", "{'city': 'Beijing', 'nights': 2, 'room': 'double'}", "Beijing/2/double"),
-        ("echo", "a, 3", "a, 3"),
+        ("echo", "a, b", "a, b"),
         ("echo", "text=007", "007"),
         ("echo", '{"text": "a", "times": 2}', "aa"),
         ("echo", '{"other": 1}', '{"other": 1}'),
