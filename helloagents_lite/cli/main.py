@@ -24,8 +24,10 @@ def make_parser() -> argparse.ArgumentParser:
             name, help=purpose, description=purpose, usage=usage, allow_abbrev=False
         )
 
-    init = command("init", "Copy the chapters into a folder of your own. Never overwrites.")
-    init.add_argument("folder", type=Path, nargs="?", default=Path("my"))
+    init = command("init", "Copy the chapters into a folder, or renew those with no work in them.")
+    update = command("update", "Bring every chapter up to date, with your work and a backup.")
+    for each in (init, update):
+        each.add_argument("folder", type=Path, nargs="?", default=Path("my"))
     lab = command(
         "lab",
         "Copy the chapters and open them in JupyterLab.",
@@ -94,7 +96,9 @@ def main(arguments: list[str] | None = None) -> int:
 def _run(options: argparse.Namespace, rest: list[str]) -> int:
     match options.command:
         case "init":
-            workbook.init(options.folder, options.lang)
+            return 0 if workbook.init(options.folder, options.lang) else 1
+        case "update":
+            return 0 if workbook.update(options.folder) else 1
         case "lab":
             names_folder = bool(rest) and not rest[0].startswith("-")
             workbook.lab(Path(rest.pop(0) if names_folder else "my"), rest, options.lang)

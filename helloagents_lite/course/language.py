@@ -7,13 +7,13 @@ from pathlib import Path
 from IPython.core.getipython import get_ipython
 
 from ..errors import HelloAgentsError
-from ..textfile import replace_file
+from ..messages import Json
 from . import switches
 from .chapter import workbook_of
 
 LANGUAGES = ("en", "zh")
 SETTINGS = ".workbook.json"
-FORMAT = 1
+FORMAT = 2
 TRANSLATED = (".ipynb", ".md", ".svg")
 PHRASEBOOK = "phrases.zh.json"
 
@@ -32,21 +32,28 @@ def current() -> str:
 
 
 def remembered(workbook: Path) -> str:
+    return str(read_settings(workbook)["language"])
+
+
+def read_settings(workbook: Path) -> Json:
+    """The workbook's record. An English workbook of format 1 may have none."""
     try:
-        settings = json.loads((workbook / SETTINGS).read_bytes())
+        settings: Json = json.loads((workbook / SETTINGS).read_bytes())
         if settings["format"] > FORMAT:
             raise HelloAgentsError(f"{workbook / SETTINGS} has a newer format. Update the course.")
-        return LANGUAGES[LANGUAGES.index(settings["language"])]
+        if settings["language"] not in LANGUAGES:
+            raise damaged(workbook)
     except FileNotFoundError:
-        return "en"
+        return {"format": 1, "language": "en"}
     except (ValueError, KeyError, TypeError):
-        raise HelloAgentsError(
-            f"{workbook / SETTINGS} is damaged. Delete it, and choose again with --lang."
-        ) from None
+        raise damaged(workbook) from None
+    return settings
 
 
-def remember(workbook: Path, language: str) -> None:
-    replace_file(workbook / SETTINGS, json.dumps({"format": FORMAT, "language": language}) + "\n")
+def damaged(workbook: Path) -> HelloAgentsError:
+    return HelloAgentsError(
+        f"{workbook / SETTINGS} is damaged. Delete it, and choose again with --lang."
+    )
 
 
 def is_chinese(path: Path) -> bool:

@@ -7,12 +7,13 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from IPython.core.getipython import get_ipython
+from IPython.core.interactiveshell import InteractiveShell
 
 from ..config import Config, check_settings, find_settings
-from ..errors import HelloAgentsError, LLMError, NoModelError
+from ..errors import ConfigError, HelloAgentsError, LLMError, NoModelError
 from ..llm import HelloAgentsLLM
 from ..mock import Request, server
 from ..mock.provider import NO_RULE
@@ -94,6 +95,7 @@ def setup(*, max_requests: int = 200) -> HelloAgentsLLM:
         max_requests: How many requests the returned client may send to a real model.
     """
     use_style()
+    _shorten_tracebacks()
     keep_proxy_off_loopback()
     _watch_for_swallowed_surprises()
     note = ""
@@ -178,6 +180,16 @@ def _mock_for(path: Path) -> LessonMock:
     if path not in _mocks:
         _mocks[path] = LessonMock()
     return _mocks[path]
+
+
+def _shorten_tracebacks() -> None:
+    """A wrong key or address is no bug in the code, and the error's message names the fix."""
+
+    def show(shell: InteractiveShell, *error: Any, tb_offset: int | None = None) -> None:
+        shell.showtraceback(error, exception_only=True)  # %tb shows the rest.
+
+    if shell := get_ipython():
+        shell.set_custom_exc((ConfigError, LLMError), show)
 
 
 def _watch_for_swallowed_surprises() -> None:

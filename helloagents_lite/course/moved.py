@@ -1,6 +1,6 @@
 """Modules that a workbook's files import from where they used to be.
 
-A workbook is the learner's own copy of the chapters, so updating the course does not change it.
+A workbook is the learner's own copy of the chapters, and one that holds work waits for `update`.
 """
 
 import importlib

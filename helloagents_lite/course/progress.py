@@ -31,7 +31,9 @@ def progress() -> View:
         root = workbook_of(Path.cwd())
         passed = _passed(root / FILE_NAME)
         folders = sorted(path.parent for path in _solution_files(root))
-        text = "\n".join(_summary(root, folder, passed) for folder in folders)
+        rows = [_summary(root, folder, passed) for folder in folders]
+        width = max((len(chapter) for chapter, _, _ in rows), default=0)
+        text = "\n".join(f"{chapter:<{width}}  {count:<8}  {rest}" for chapter, count, rest in rows)
     return View(card("progress", BLUE, say("Progress"), verbatim(text)), text)
 
 
@@ -50,10 +52,10 @@ def _passed(path: Path) -> set[tuple[str, str]]:
     return passed
 
 
-def _summary(root: Path, folder: Path, passed: set[tuple[str, str]]) -> str:
+def _summary(root: Path, folder: Path, passed: set[tuple[str, str]]) -> tuple[str, str, str]:
     chapter = folder.relative_to(root).as_posix()
     names = [section.exercise for section in read_solutions(folder) if not section.mistake]
     left = [name for name in names if (chapter, name) not in passed]
     out_of = "/" if language.current() == "zh" else " of "
     count = f"{len(names) - len(left)}{out_of}{len(names)}"
-    return f"{chapter:<20}{count:<10}{say(f'next: {left[0]}' if left else 'done')}"
+    return chapter, count, say(f"next: {left[0]}" if left else "done")

@@ -13,7 +13,7 @@ from helloagents_lite.cli.notebooks import read_notebook
 CALL = {"id": "a", "function": {"name": "weather", "arguments": '{"city": "Chengdu"}'}}
 
 
-def test_init_adds_what_is_missing_and_never_overwrites():
+def test_init_adds_what_is_missing_and_keeps_work():
     folder = Path("我的 workbook")
     assert main(["init", str(folder)]) == 0
     lesson, script = folder / "ch00_setup/setup.ipynb", folder / "ch01_agents/script.py"

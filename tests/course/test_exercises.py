@@ -63,6 +63,13 @@ def test_only_a_pass_counts_as_progress(verdict):
     assert course.progress().text.split() == ["ch99_demo", "1", "of", "1", "done"]
 
 
+def test_a_long_chapter_name_keeps_the_columns_apart(chapter):
+    shutil.copytree(chapter, chapter.parent / "extras/a_rather_long_chapter_name")
+    short, long = course.progress().text.splitlines()
+    assert long.split()[:2] == ["extras/a_rather_long_chapter_name", "0"]
+    assert short.index("0 of 1") == long.index("0 of 1")
+
+
 def test_format_1_progress_opens(chapter):
     shutil.copy(SAMPLE, chapter.parent / ".progress.jsonl")
     assert "1 of 1" in course.progress().text

@@ -11,6 +11,7 @@ import pytest
 from helloagents_lite import HelloAgentsError, cards, course
 from helloagents_lite.cli.author.translation.extraction import every_phrase, shown_phrases
 from helloagents_lite.cli.learner import workbook
+from helloagents_lite.cli.learner.updating.record import Record
 from helloagents_lite.cli.main import main
 from helloagents_lite.course import exercises, language, phrasebook, switches
 from helloagents_lite.course.phrasebook import Phrasebook
@@ -158,18 +159,8 @@ def test_the_workbook_holds_one_language_and_remembers_it(files_after):
     assert files_after("--lang", "en") == files_after() == ENGLISH
 
 
-@pytest.mark.parametrize("work", [(b"are", b"ARE"), (b"{", b"damaged")])
-def test_changing_language_keeps_the_learners_work(files_after, work, capsys):
-    files_after()
-    lesson = Path("my/ch01/demo.ipynb")
-    mine = lesson.read_bytes().replace(*work)
-    lesson.write_bytes(mine)
-    assert files_after("--lang", "zh") == CHINESE | {"demo.ipynb"}
-    assert lesson.read_bytes() == mine and "demo.ipynb" in capsys.readouterr().out
-
-
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 2}', "newer format"), ("zh", "damaged"), ("{}", "damaged")]
+    ("text", "cause"), [('{"format": 3}', "newer format"), ("zh", "damaged"), ("{}", "damaged")]
 )
 def test_an_unreadable_choice_is_named_and_left(text, cause, capsys):
     Path(language.SETTINGS).write_text(text, encoding="utf-8")
@@ -179,7 +170,7 @@ def test_an_unreadable_choice_is_named_and_left(text, cause, capsys):
 
 @pytest.mark.parametrize(("lang", "name"), [("en", "tips.ipynb"), ("zh", "tips.zh.ipynb")])
 def test_a_new_extra_comes_in_the_workbooks_language_only(lang, name):
-    language.remember(Path("."), lang)
+    Record(lang, [], {}).save(Path("."))
     assert main(["new", "extra", "tips"]) == 0
     assert [path.name for path in Path("extras/tips").glob("*.ipynb")] == [name]
 

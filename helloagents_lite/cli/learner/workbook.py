@@ -1,16 +1,15 @@
-"""`init` and `lab`: the learner's own copy of the chapters."""
+"""`init`, `update` and `lab`: the learner's own copy of the chapters."""
 
-import shutil
 from collections.abc import Callable
 from pathlib import Path
-
-import nbformat
-from nbformat import NotebookNode
 
 from ...course import language
 from ...course.phrasebook import chinese
 from ...errors import HelloAgentsError
-from ..notebooks import course_files, read_notebook
+from ..notebooks import course_files
+from .updating.apply import Update
+from .updating.parts import dump_notebook, is_notebook, parse_notebook
+from .updating.record import Record
 
 PACKAGE = Path(__file__).parents[2]
 ASSETS = PACKAGE / "course" / "assets"
@@ -23,63 +22,66 @@ def chapters() -> Path:
     return bundled if bundled.is_dir() else PACKAGE.parent / "notebooks"
 
 
-def init(folder: Path, lang: str | None = None) -> None:
-    """Add the files that `folder` lacks. A file that is there is the learner's, and stays."""
-    before = language.remembered(folder)
-    lang = lang or before
+def edition(lang: str) -> dict[str, bytes]:
+    """The files of a new workbook in this language, by their names in it."""
+    root = chapters()
+    paths = {".env.example": ASSETS / "env.example", ".gitignore": ASSETS / "gitignore"}
+    for path in course_files(root):
+        if language.belongs_in(lang, path):
+            paths[path.relative_to(root).as_posix()] = path
+    return {
+        name: _without_outputs(path) if is_notebook(name) else path.read_bytes()
+        for name, path in paths.items()
+    }
+
+
+def _without_outputs(original: Path) -> bytes:
+    """Every output that the learner sees is their own."""
+    if (notebook := parse_notebook(original.read_bytes())) is None:
+        raise HelloAgentsError(f"{original} is not a valid notebook. Get the course's files again.")
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return dump_notebook(notebook)
+
+
+def init(folder: Path, lang: str | None = None, *, with_work: bool = False) -> bool:
+    """Make the workbook, or let it follow the course. Return whether no chapter failed.
+
+    A chapter that holds the learner's work changes only `with_work`, or with the language.
+    """
+    if folder.resolve().is_relative_to(chapters().resolve()):
+        raise HelloAgentsError(f"{folder} holds the course's own files. Choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    record = Record.read(folder)
+    lang = lang or record.language
     say: Callable[[str], str] = chinese(ASSETS) if lang == "zh" else str
-    originals = {path.relative_to(chapters()): path for path in course_files(chapters())}
-    others = {name: path for name, path in originals.items() if not language.belongs_in(lang, path)}
-    originals[Path(".env.example")] = ASSETS / "env.example"
-    originals[Path(".gitignore")] = ASSETS / "gitignore"
-    missing = [name for name in originals if name not in others and not (folder / name).exists()]
-    for name in missing:
-        _copy(originals[name], folder / name)
-    if lang != before:
-        for name, original in others.items():
-            if _is_untouched(folder / name, original):
-                (folder / name).unlink()
-            elif (folder / name).exists():
-                print(say(f"Kept {name}, which may hold your work."))
-        language.remember(folder, lang)
+    done = Update(folder, record, lambda text: print(say(text)))
+    done.run(edition(lang), with_work=with_work or lang != record.language)
+    if lang != record.language:  # last, so that the same command goes on after an interruption
+        record.language = lang
+        record.save(folder)
     for copy in list(folder.glob("**/.ipynb_checkpoints/.env*")):
         copy.unlink()
         print(say(f"Deleted {copy}: JupyterLab's spare copy of a settings file may hold your key."))
-    print(say(f"Your workbook is in {folder.resolve()} ({len(missing)} files added)."))
+    place, added, updated = folder.resolve(), done.added, done.updated
+    print(say(f"Your workbook is in {place} ({added} files added, {updated} updated or removed)."))
+    if waiting := ", ".join(done.waiting):
+        print(
+            say(
+                f"The course has changed where you have worked: {waiting}. To get the changes and "
+                "keep your work, stop JupyterLab and run `python start.py update` "
+                "(or `helloagents-lite update FOLDER`)."
+            )
+        )
+    return not done.failed
 
 
-def _copy(original: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # An interrupted copy must not leave half a file, which would then never be replaced.
-    partial = target.with_name(f".{target.name}.partial")
-    if original.suffix == ".ipynb":
-        nbformat.write(_without_outputs(original), partial)
-    else:
-        shutil.copyfile(original, partial)
-    partial.replace(target)
-
-
-def _without_outputs(original: Path) -> NotebookNode:
-    """Every output that the learner sees is their own."""
-    notebook = read_notebook(original)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-    return notebook
-
-
-def _is_untouched(copy: Path, original: Path) -> bool:
-    """Would copying it again give the same? JupyterLab saves other metadata, which is no work."""
-
-    def work(notebook: NotebookNode) -> list[object]:
-        return [(c.source, c.get("outputs"), c.get("attachments")) for c in notebook.cells]
-
-    try:
-        if copy.suffix == ".ipynb":
-            return work(read_notebook(copy)) == work(_without_outputs(original))
-        return copy.read_bytes() == original.read_bytes()
-    except (FileNotFoundError, HelloAgentsError):
-        return False
+def update(folder: Path) -> bool:
+    """Bring every chapter up to date, and carry the learner's work across."""
+    if not any("/" in name for name in Record.read(folder).files):
+        raise HelloAgentsError(f"There is no workbook in {folder.resolve()}. Name its folder.")
+    return init(folder, with_work=True)
 
 
 def lab(folder: Path, options: list[str], lang: str | None = None) -> None:

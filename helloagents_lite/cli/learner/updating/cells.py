@@ -1,0 +1,159 @@
+"""Carry a learner's answers and cells into the new edition of a chapter's notebooks.
+
+Work finds its place by the exercise's name and the cell's id, so a lesson may be renamed,
+translated or split in two.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ....course.language import english_of
+from ....messages import Json
+from ...notebooks import CHECKED, hide_keys
+from .parts import Fingerprint, dump_notebook, hash_cell, hash_text, parse_notebook, source_of
+
+
+@dataclass(eq=False)
+class Place:
+    """A cell of the course, and what the learner has in it and below it."""
+
+    cell: Json
+    theirs: Json | None = None
+    below: list[Json] = field(default_factory=list)
+
+
+class Lesson:
+    """A new notebook, which is being filled with the learner's work."""
+
+    def __init__(self, data: bytes) -> None:
+        self.notebook: Json = parse_notebook(data) or {"cells": []}
+        self.places = {cell["id"]: Place(cell) for cell in self.notebook["cells"]}
+        self.hashes = {hash_cell(place.cell): place for place in self.places.values()}
+        self.top = Place({})
+
+    def dump(self) -> bytes:
+        cells, ids = list(self.top.below), set(self.places)
+        for place in self.places.values():
+            cells += [place.theirs or place.cell, *place.below]
+        for place in [self.top, *self.places.values()]:
+            for cell in place.below:
+                while cell["id"] in ids:
+                    cell["id"] = hash_text(cell["id"])
+                ids.add(cell["id"])
+        return dump_notebook(self.notebook | {"cells": cells})
+
+
+class Lessons:
+    """The new notebooks of one chapter. `notes` says what they had no place for."""
+
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.lessons = {name: Lesson(data) for name, data in files.items()}
+        self.notes: list[str] = []
+
+    def carry(self, name: str, notebook: Json, base: Fingerprint) -> None:
+        """Take in the work in one of the learner's notebooks, which was copied from `base`."""
+        cells = notebook["cells"]
+        _restore_ids(cells, base)
+        lesson = self._successor(name, cells) or Lesson(b"")
+        above, taken = lesson.top, set()
+        earlier = {(place, hash_cell(cell)) for place in self._places() for cell in place.below}
+        for number, cell in enumerate(cells, 1):
+            was, now = base.get(cell["id"]), hash_cell(cell)
+            home = self._home(cell, was, lesson, cells)
+            if home and home not in taken:
+                above = home
+                taken.add(home)
+                placed = self._fill(home, cell, was, name, (home, now) in earlier)
+            elif now == was or not source_of(cell) or (above, now) in earlier:
+                continue
+            elif placed := bool(home or not was) and (above is not lesson.top or lesson.places):
+                above.below.append(cell)
+            if not placed:
+                self._note_left_out(name, number, cell)
+
+    def _places(self) -> list[Place]:
+        return [
+            p for lesson in self.lessons.values() for p in [lesson.top, *lesson.places.values()]
+        ]
+
+    def _successor(self, name: str, cells: list[Json]) -> Lesson | None:
+        """The lesson that has most of these cells, or else one of this name with any of them."""
+
+        def likeness(other: str) -> tuple[bool, int]:
+            lesson = self.lessons[other]
+            checked = {e for place in lesson.places.values() for e in _exercises(place.cell)}
+            shared = sum(
+                (cell["id"] in lesson.places)
+                + (hash_cell(cell) in lesson.hashes)
+                + bool(_exercises(cell) & checked)
+                for cell in cells
+            )
+            namesake = english_of(Path(other)) == english_of(Path(name))
+            # Lessons that have nothing to do with each other share a cell or two.
+            return bool(shared) and namesake or shared > len(cells) / 3, shared
+
+        best = max(self.lessons, key=likeness, default=None)
+        return self.lessons[best] if best and likeness(best)[0] else None
+
+    def _home(self, cell: Json, was: str | None, lesson: Lesson, cells: list[Json]) -> Place | None:
+        """The course's cell that this one is a copy of."""
+        names = _exercises(cell)
+        if names:
+            originals = {c["id"] for c in cells if c is not cell and names & _exercises(c)}
+            for place in [*lesson.places.values(), *self._places()]:
+                if names & _exercises(place.cell) and place.cell["id"] not in originals:
+                    return place
+        home = lesson.places.get(cell["id"]) or lesson.hashes.get(was or "")
+        is_another_exercise = home and names and _exercises(home.cell)
+        return None if is_another_exercise else home
+
+    def _fill(self, home: Place, cell: Json, was: str | None, name: str, seen: bool) -> bool:
+        """Put the learner's version of a cell in its place, unless the course's must stand."""
+        course, now = hash_cell(home.cell), hash_cell(cell)
+        held = hash_cell(home.theirs or home.cell)
+        exercise = ", ".join(sorted(_exercises(home.cell)))
+        version = cell | {"id": home.cell["id"], "metadata": home.cell["metadata"]}
+        if now == course:
+            home.theirs = home.theirs or version  # for its outputs
+        elif now in (was, held) or seen or not source_of(cell):
+            pass
+        elif was != course and not exercise:
+            return False
+        elif held != course:
+            home.below.append(cell)
+            self.notes.append(f"{name}: you had two versions of a cell. Both are in the lesson.")
+        else:
+            home.theirs = version
+            if was and was != course:
+                self.notes.append(
+                    f"{name}: your answer to {exercise} is kept, but the exercise's starting code "
+                    "has changed. Read it again."
+                )
+        return True
+
+    def _note_left_out(self, name: str, number: int, cell: Json) -> None:
+        start = hide_keys(source_of(cell).partition("\n")[0])[:40]
+        if exercise := ", ".join(sorted(_exercises(cell))):
+            note = f"{name}: your answer to {exercise} has no place now. It is in the backup."
+        else:
+            note = (
+                f"{name}: the course has changed or dropped cell {number} ({start}). "
+                "Your version is in the backup."
+            )
+        self.notes.append(note)
+
+
+def _exercises(cell: Json) -> set[str]:
+    return set(CHECKED.findall(source_of(cell))) if cell.get("cell_type") == "code" else set()
+
+
+def _restore_ids(cells: list[Json], base: Fingerprint) -> None:
+    """Cutting and pasting a cell gives it a new id, and some editors drop all the ids."""
+    present = {cell["id"] for cell in cells}
+    lost = [(old, content) for old, content in base.items() if old not in present]
+    for cell in cells:
+        if cell["id"] not in base:
+            now = hash_cell(cell)
+            if found := next((pair for pair in lost if pair[1] == now), None):
+                cell["id"] = found[0]
+                lost.remove(found)
