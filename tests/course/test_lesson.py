@@ -4,8 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
+import nbformat
 import openai
 import pytest
+from nbclient import NotebookClient
 
 from helloagents_lite import HelloAgentsError, LLMError, course
 from helloagents_lite.course.lesson import LessonMock
@@ -125,3 +127,14 @@ def test_needs_says_what_to_do():
     course.needs("json")
     with pytest.raises(HelloAgentsError, match="no_such_package.*--all"):
         course.needs("json", "no_such_package")
+
+
+def test_a_wrong_key_shows_one_sentence_and_a_bug_its_traceback(provider):
+    connect(provider)
+    provider.responds({"error": {"message": "No."}}, 401)
+    cells = ["from helloagents_lite import course", "course.setup().invoke('Hi')", "1 / 0"]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    NotebookClient(notebook, allow_errors=True).execute()
+    wrong_key, bug = ("\n".join(cell.outputs[-1].traceback) for cell in notebook.cells[1:])
+    assert "Check LLM_API_KEY" in wrong_key and len(wrong_key.strip().splitlines()) <= 3
+    assert "Traceback" in bug

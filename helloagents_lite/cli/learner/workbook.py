@@ -79,7 +79,8 @@ def init(folder: Path, lang: str | None = None, *, with_work: bool = False) -> b
 
 def update(folder: Path) -> bool:
     """Bring every chapter up to date, and carry the learner's work across."""
-    if not any("/" in name for name in Record.read(folder).files):
+    has_chapters = any("/" in name for name in Record.read(folder).files)
+    if not has_chapters and not (folder / language.SETTINGS).exists():
         raise HelloAgentsError(f"There is no workbook in {folder.resolve()}. Name its folder.")
     return init(folder, with_work=True)
 

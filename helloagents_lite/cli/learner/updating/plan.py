@@ -89,7 +89,7 @@ class Plan:
         lessons = Lessons({name: self.course[name] for name in targets if is_notebook(name)})
         for name in redone:
             if (notebook := mine[name]) is not None:
-                lessons.carry(name, notebook, self.base.get(name) or self.new.get(name, {}))
+                lessons.carry(name, notebook, self.base.get(name, {}))
             elif name in self.edited:
                 self.notes.append(
                     f"{name} is damaged, so nothing was taken from it. It is in the backup."
@@ -102,10 +102,8 @@ class Plan:
             self.write[name] = self.course[name]
         if name not in self.edited:
             return
-        mergeable = is_script(name) and name in self.course and name in self.base
-        if mergeable and (
-            merged := carry_rules(self.mine[name], self.base[name], self.course[name])
-        ):
+        new = self.course.get(name) if is_script(name) else None
+        if new and (merged := carry_rules(self.mine[name], self.base.get(name, {}), new)):
             self.write[name], left_out = merged
             self.notes += [
                 f"{name}: the course has changed {part}. Your version is in the backup."
