@@ -56,20 +56,24 @@ class Lessons:
         _restore_ids(cells, base)
         lesson = self._successor(name, cells) or Lesson(b"")
         above, taken = lesson.top, set()
+        # The cells that came from another notebook, such as this one in the other language.
         earlier = {(place, hash_cell(cell)) for place in self._places() for cell in place.below}
         for number, cell in enumerate(cells, 1):
             was, now = base.get(cell["id"]), hash_cell(cell)
             home = self._home(cell, was, lesson, cells)
+            dropped_by_the_course = was and not home
+            nowhere_to_go = above is lesson.top and not lesson.places
             if home and home not in taken:
                 above = home
                 taken.add(home)
-                placed = self._fill(home, cell, was, name, (home, now) in earlier)
+                if not self._fill(home, cell, was, name, seen=(home, now) in earlier):
+                    self._note_left_out(name, number, cell)
             elif now == was or not source_of(cell) or (above, now) in earlier:
                 continue
-            elif placed := bool(home or not was) and (above is not lesson.top or lesson.places):
-                above.below.append(cell)
-            if not placed:
+            elif dropped_by_the_course or nowhere_to_go:
                 self._note_left_out(name, number, cell)
+            else:
+                above.below.append(cell)
 
     def _places(self) -> list[Place]:
         return [
@@ -77,7 +81,7 @@ class Lessons:
         ]
 
     def _successor(self, name: str, cells: list[Json]) -> Lesson | None:
-        """The lesson that has most of these cells, or else one of this name with any of them."""
+        """The lesson of the same name, or else one that has a good share of these cells."""
 
         def likeness(other: str) -> tuple[bool, int]:
             lesson = self.lessons[other]
@@ -90,10 +94,10 @@ class Lessons:
             )
             namesake = english_of(Path(other)) == english_of(Path(name))
             # Lessons that have nothing to do with each other share a cell or two.
-            return bool(shared) and namesake or shared > len(cells) / 3, shared
+            return bool(shared) and namesake, shared if shared > len(cells) / 3 else 0
 
         best = max(self.lessons, key=likeness, default=None)
-        return self.lessons[best] if best and likeness(best)[0] else None
+        return self.lessons[best] if best and any(likeness(best)) else None
 
     def _home(self, cell: Json, was: str | None, lesson: Lesson, cells: list[Json]) -> Place | None:
         """The course's cell that this one is a copy of."""
@@ -116,7 +120,7 @@ class Lessons:
         if now == course:
             home.theirs = home.theirs or version  # for its outputs
         elif now in (was, held) or seen or not source_of(cell):
-            pass
+            pass  # no work, or work that is here already
         elif was != course and not exercise:
             return False
         elif held != course:

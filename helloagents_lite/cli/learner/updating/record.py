@@ -26,7 +26,7 @@ class Record:
             files = {name: released[name] for name in released if (workbook / name).exists()}
             return cls(stored["language"], [], files)
         record = cls(stored["language"], stored.get("unfinished", []), stored.get("files", {}))
-        if not record._is_sound():
+        if not record.is_sound():
             raise language.damaged(workbook)
         return record
 
@@ -34,7 +34,7 @@ class Record:
         stored = {"format": language.FORMAT, **asdict(self)}
         replace_file(workbook / language.SETTINGS, json.dumps(stored) + "\n")
 
-    def _is_sound(self) -> bool:
+    def is_sound(self) -> bool:
         return (
             isinstance(self.unfinished, list)
             and isinstance(self.files, dict)

@@ -15,7 +15,8 @@ def carry_rules(mine: bytes, base: Fingerprint, new: bytes) -> tuple[bytes, list
     hashes = {key: hash_text(statement.text) for key, statement in course.items()}
     edited = {k for k, s in theirs.items() if hash_text(s.text) not in (base.get(k), hashes.get(k))}
     wanted = edited | _still_needed(theirs, edited, course)
-    texts = {"": []} | {key: [statement.text] for key, statement in course.items()}
+    texts: dict[str, list[str]] = {"": []}  # each of the course's, and the learner's below it
+    texts |= {key: [statement.text] for key, statement in course.items()}
     above, left_out = "", []
     for key, statement in theirs.items():
         above = key if key in course else above
