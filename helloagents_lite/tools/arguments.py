@@ -84,19 +84,25 @@ def _by_name(text: str, names: str) -> tuple[str, dict[str, str]]:
 
 def _by_position(text: str, free: Json, needed: list[str]) -> dict[str, str]:
     """Give the values to the parameters in turn, unless a comma may be part of a value."""
+    if not free:
+        raise ToolError(f"Wrong arguments. {text!r:.40} has no parameter.")
     pieces = re.finditer(r"(?:^|(?<=[,，、]))[^,，、]*", _mask(text))
     values = [text[piece.start() : piece.end()].strip() for piece in pieces]
+    optional = [schema for name, schema in free.items() if name not in needed]
+    spare = zip(values[len(needed) :], optional, strict=False)
+    are_choices = [value in schema.get("enum", []) for value, schema in spare] or [False]
     # An unquoted text may go on past its comma, as `Washington, DC` does, and so may `1,200`.
     may_go_on = len(values) > len(needed) and any(
         not QUOTED.fullmatch(value) and (_is_text(value, free[name]) or GROUPED.search(text))
         for name, value in zip(needed, values, strict=False)
     )
-    optional = [schema for name, schema in free.items() if name not in needed]
+    if all(are_choices):  # but not into the very words that the next parameters list
+        may_go_on = False
     if may_go_on and len(needed) == 1 and not any(_may_fill(values[-1], s) for s in optional):
         return {needed[0]: text}
     if may_go_on or len(values) > len(free):
-        spare = f"There are {len(values)} values for {', '.join(free)}. {HOW}"
-        raise ToolError(f"Wrong arguments. {spare if free else f'{text!r:.40} has no parameter.'}")
+        names = ", ".join(free)
+        raise ToolError(f"Wrong arguments. There are {len(values)} values for {names}. {HOW}")
     return dict(zip(free, values, strict=False))
 
 

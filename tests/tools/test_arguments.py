@@ -67,6 +67,10 @@ def quote(code: str, day: str = "today"):
     """查询股票代码的报价，返回 JSON。"""
 
 
+def sky(city: str, day: Literal["today", "tomorrow"] = "today"):
+    return [city, day]
+
+
 def clock():
     return ["noon"]
 
@@ -80,7 +84,7 @@ def due(day: date):
 
 
 REGISTRY = ToolRegistry(
-    [times, power, fly, look, pay, pack, find, python, keys, quote, clock, stock, due]
+    [times, power, fly, look, pay, pack, find, python, keys, quote, sky, clock, stock, due]
 )
 
 
@@ -126,6 +130,8 @@ REGISTRY = ToolRegistry(
         ("python", 'code = "x"\nshell=code', ['code = "x"\nshell=code']),
         ("python", "total=3; total * 2", ["total=3; total * 2"]),
         ("python", 'code="1 + 1"', ["1 + 1"]),
+        ("sky", "Chengdu, tomorrow", ["Chengdu", "tomorrow"]),
+        ("sky", "Paris, Texas", ["Paris, Texas", "today"]),
         ("clock", "None", ["noon"]),
         ("stock", 'pens="2", ink=3', {"pens": 2, "ink": 3}),
         ("pay", "20, 3", [20, 3]),
@@ -154,6 +160,7 @@ def test_the_inside_of_a_call_is_read(name, text, result):
         ("look", '{"city": "Rome", "unit": "c"}', "city: Extra"),
         ("look", '{"place": "Rome"', "JSON is broken"),
         ("look", '["Rome", "noon"]', "not an object"),
+        ("sky", "Paris, Texas, tomorrow", "3 values"),
         ("clock", "Tokyo", "'Tokyo' has no parameter"),
         ("stock", "pens=many", "pens: .*valid integer"),
         ("due", "2026", "date as 2026-05-01"),
