@@ -146,6 +146,9 @@ def VotingAgent(answer):
         with mock, case(f"max_steps={max_steps}, and a model that answers {replies} in turn"):
             agent = answer(mock.llm, max_steps=max_steps)
             result = agent.run("How much?")
+            if wanted.endswith("(unconfirmed)"):
+                tip = "Use `except Stop`. `except Exception` does not catch it."
+                expect(result.stop_reason, "answer", tip)
             expect(result.strip().lower(), wanted, "Look for a match among all earlier answers.")
             expect(result.stop_reason, "answer")
             expect(len(mock.requests), calls, "Stop as soon as two answers agree.")
@@ -440,7 +443,9 @@ def Quote(answer):
     for people, price in [(3, 190), (1, 260)]:
         right = {"train": "D81", "people": people, "price": price, "total": people * price}
         with case(str(right)):
-            expect(answer.model_validate(right).model_dump(), right)
+            quote = answer.model_validate(right)
+            expect_that(quote is not None, "a Quote", quote, "A validator must `return self`.")
+            expect(quote.model_dump(), right)
         with case(str(wrong := right | {"total": 75})):
             text = refusal(wrong)
             expect_that(str(right["total"]) in text, "an error with the right total", text)
@@ -518,7 +523,8 @@ def answer_all(answer):
         counts.clear(), ended.clear()
         with case(f"the tasks {tasks}, of which 'bad' raises LLMError, with limit={limit}"):
             got = wait_for(answer(StandIn, tasks, limit))
-            expect(got, ["SLOW", "A", None, "B", "C"], "Keep the order of the tasks.")
+            tip = "Await both `arun` and `gather`, and keep the order of the tasks."
+            expect(got, ["SLOW", "A", None, "B", "C"], tip)
             expect(max(counts), limit, "This is the most runs that were in flight at once.")
             if limit > 1:
                 expect(ended[-1], "slow", "The other tasks should not wait for the slow one.")
@@ -534,9 +540,13 @@ def BookingDesk(answer):
     tickets, both_are_here = [], threading.Barrier(2)
 
     def clerk(request):
+        if request.user.startswith("Book") and not request.results:
+            return Call("book", train="G71")
         if request.user == "Book":
-            return request.results[-1][1] if request.results else Call("book", train="G71")
-        if request.user == "Meet":
+            return request.results[-1][1]
+        if request.user == "Recall":
+            return " ".join(each.content for each in request.messages if each.role == "tool")
+        if request.user.endswith("Meet"):
             try:
                 both_are_here.wait(5)
             except threading.BrokenBarrierError:
@@ -564,6 +574,17 @@ def BookingDesk(answer):
         with case("users 6 and 7 ask at once"):
             got = await asyncio.gather(desk.ask(6, "Meet"), desk.ask(7, "Meet"))
             expect(got, ["served together"] * 2, "Use `arun`, and a lock for each user.")
+        with case("the bookings of users 8 and 9 are approved at once"):
+            await desk.ask(8, "Book and Meet"), await desk.ask(9, "Book and Meet")
+            got = await asyncio.gather(desk.decide(8, True), desk.decide(9, True))
+            expect(got, ["served together"] * 2, "Use `aresume`, and a lock for each user.")
+        with case("a ticket is bought, the model fails, and after a restart the user asks again"):
+            await desk.ask(10, "Book")
+            mock.inject("bad_key")
+            with suppress(LLMError):
+                expect_that(False, "an LLMError", await desk.decide(10, True))
+            tip = "The model repeats the tool results that it sees. Save in a `finally`."
+            expect(await new_desk().ask(10, "Recall"), "Booked.", tip)
 
     def make_agent():
         return Agent(mock.llm, [booking_tool(tickets)], approve="later")

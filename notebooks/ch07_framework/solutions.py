@@ -425,3 +425,53 @@ class BookingDesk:
 
     async def decide(self, user, approved):
         return await self.ask(user, approved, "aresume")
+
+
+# %% BookingDesk (wrong: forgets a ticket that a failed run bought)
+class BookingDesk:
+    def __init__(self, make_agent, folder):
+        self.make_agent, self.folder = make_agent, folder
+        self.locks = {}
+
+    async def ask(self, user, task):
+        return await self.serve(user, lambda agent: agent.arun(task))
+
+    async def decide(self, user, approved):
+        return await self.serve(user, lambda agent: agent.aresume(approved))
+
+    async def serve(self, user, start):
+        file = self.folder / f"{user:d}.json"
+        async with self.locks.setdefault(user, asyncio.Lock()):
+            agent = self.make_agent()
+            if file.exists():
+                agent.load(file)
+            result = await start(agent)
+            agent.save(file)
+            return result
+
+
+# %% BookingDesk (wrong: blocks while it resumes)
+class BookingDesk:
+    def __init__(self, make_agent, folder):
+        self.make_agent, self.folder = make_agent, folder
+        self.locks = {}
+
+    async def ask(self, user, task):
+        return await self.serve(user, lambda agent: agent.arun(task))
+
+    async def decide(self, user, approved):
+        async def start(agent):
+            return agent.resume(approved)
+
+        return await self.serve(user, start)
+
+    async def serve(self, user, start):
+        file = self.folder / f"{user:d}.json"
+        async with self.locks.setdefault(user, asyncio.Lock()):
+            agent = self.make_agent()
+            if file.exists():
+                agent.load(file)
+            try:
+                return await start(agent)
+            finally:
+                agent.save(file)
