@@ -24,8 +24,12 @@ ASSIGNMENT = re.compile(r"^\s*(?:export\s+|set\s+|\$env:)?(\w+)\s*[=:]", re.IGNO
 
 def nearest_env_file(name: str = ".env") -> Path | None:
     """Find the file in the current folder, or in the closest folder above it."""
-    here = Path.cwd()
-    return next((f / name for f in (here, *here.parents) if (f / name).is_file()), None)
+    folder, below = os.getcwd(), None  # Not `Path`s, which are slow: each tool call looks here.
+    while folder != below:
+        if os.path.isfile(file := os.path.join(folder, name)):
+            return Path(file)
+        folder, below = os.path.dirname(folder), folder
+    return None
 
 
 def read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:

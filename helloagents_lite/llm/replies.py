@@ -80,7 +80,7 @@ class ReplyBuilder:
             raise TemporaryError("The stream ended early, so the reply is incomplete. Ask again.")
         if think and END_THINK not in written and not self.calls:
             reason = "length"
-        calls = [ToolCall.from_dict(call) for call in mend(self.calls)]
+        calls = [ToolCall.from_dict(call) for call in self.calls]
         if calls:
             make_ids_unique(calls, self.request["messages"])
         if reason in ("length", "incomplete"):
