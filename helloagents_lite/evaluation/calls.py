@@ -34,9 +34,13 @@ class CallMatch:
 
 
 def calls_of(result: object) -> list[Json]:
-    """Return the tool calls of a `Result`, in order, each as its `name` and `arguments`."""
-    steps = getattr(result, "steps", [])
-    return [{"name": s.name, "arguments": s.arguments} for s in steps if s.kind == "tool"]
+    """Return the tool calls of a `Result`, each as its `name` and `arguments`.
+
+    They are in order, and end with any that wait for approval.
+    """
+    made = [step for step in getattr(result, "steps", []) if step.kind == "tool"]
+    calls = [*made, *getattr(result, "pending", [])]
+    return [{"name": call.name, "arguments": call.arguments} for call in calls]
 
 
 def match_calls(calls: Sequence[Json], expected: Sequence[Json]) -> CallMatch:

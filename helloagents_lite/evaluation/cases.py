@@ -16,14 +16,14 @@ from .spreadsheet import read_rows
 MAX_BYTES = 200_000_000
 # What a field's column may be called, in any letter case. An earlier pattern wins.
 NAMES = {
-    "input": ["input", "question|prompt|问题|输入"],
-    "reference": ["reference", "answer|expected|答案|参考答案"],
-    "id": ["id", "编号"],
+    "input": ["input", "question|prompt|问题|問題|输入|輸入", "题目|題目"],
+    "reference": ["reference", "answer|expected|答案|[参參]考答案"],
+    "id": ["id", "编号|編號"],
 }
 # Failing those, a column like this is the reference. It stays in `extra` too.
 LIKE_A_REFERENCE = (
-    "(expected|reference|correct|gold).?(answer|output|result)|ground.?truth|answers|target"
-    "|(标准|正确|期望|预期)(答案|输出|结果)"
+    "(expected|reference|correct|gold|final).?(answer|output|result)|ground.?truth|answers|target"
+    "|(标准|標準|正确|正確|期望|预期)(答案|输出|结果)"
 )
 
 

@@ -6,13 +6,13 @@ import json
 import sys
 from dataclasses import is_dataclass
 from functools import partial
-from types import CodeType, FunctionType, MethodType
+from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from ..llm import HelloAgentsLLM
 from ..tools.registry import ToolRegistry
 
-LIBRARIES = {"helloagents_lite", *sys.stdlib_module_names}  # whose variables are not the user's
+LIBRARIES = {"helloagents_lite", *sys.stdlib_module_names}
 
 
 def digest(value: object) -> str:
@@ -39,12 +39,12 @@ def fingerprint(value: Any, seen: dict[int, tuple[Any, str]] | None = None) -> s
 
 def _parts(value: Any) -> list[Any]:
     match value:
-        case list() | tuple() | dict():
-            return list(value.items() if isinstance(value, dict) else value)
+        case list() | tuple() | ToolRegistry():
+            return list(value)
+        case dict():
+            return list(value.items())
         case HelloAgentsLLM(config=config):  # The key and the usage change no reply.
             return [config.model, config.base_url, config.extra_body, value.options]
-        case ToolRegistry():
-            return list(value)
         case partial():
             return [value.func, value.args, value.keywords]
         case MethodType():
@@ -52,21 +52,44 @@ def _parts(value: Any) -> list[Any]:
         case CodeType():
             return [value.co_code.hex(), value.co_names, value.co_consts]
         case FunctionType():
-            used = [cell.cell_contents for cell in value.__closure__ or ()]
-            if str(value.__globals__.get("__name__")).partition(".")[0] not in LIBRARIES:
-                loads = (s for s in dis.get_instructions(value) if s.opname == "LOAD_GLOBAL")
-                used += [value.__globals__.get(step.argval) for step in loads]
-            settings = [v for v in used if _is_setting(v) or isinstance(v, float)]
-            return [value.__code__, value.__defaults__, settings]
+            return [value.__code__, value.__defaults__, value.__kwdefaults__, _settings_of(value)]
         case type():
-            return [value.__name__]
+            own = [vars(base).items() for base in value.__mro__ if _is_users(base)]
+            return [value.__name__, [v for each in own for _, v in each if _is_setting(v)]]
     if not (_is_setting(value) or is_dataclass(value) or hasattr(value, "run")):
         return []  # a store or a connection, whose state changes as the cases run
     fields = getattr(value, "__dict__", {}).items()
-    own = {k: v for k, v in fields if k != "on_step" and (k[0] != "_" or _is_setting(v))}
-    return [own, *(getattr(value, name, None) for name in ("run", "solve", "messages"))]
+    public = {k: v for k, v in fields if k != "on_step" and (k[0] != "_" or _is_setting(v))}
+    return [type(value), public, getattr(value, "messages", None)]
+
+
+def _settings_of(function: FunctionType) -> list[Any]:
+    """What it reads from outside. A variable that it assigns to is a counter, and is left out."""
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    outside = {name: cell.cell_contents for name, cell in cells if cell != CellType()}
+    steps = _steps(function.__code__)
+    if _is_users(function):
+        read = [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
+        outside |= {name: function.__globals__.get(name) for name in read}
+    assigned = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
+    kept = [value for name, value in outside.items() if name not in assigned]
+    return [value for value in kept if _is_setting(value) or type(value) in (int, float)]
+
+
+def _steps(code: CodeType) -> list[dis.Instruction]:
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return [*dis.get_instructions(code), *(step for each in inner for step in _steps(each))]
+
+
+def _is_users(definition: type | FunctionType) -> bool:
+    """An installed library's variables are its own business, and too many to follow."""
+    name = str(definition.__module__)
+    is_installed = "site-packages" in str(getattr(sys.modules.get(name), "__file__", ""))
+    return not is_installed and name.partition(".")[0] not in LIBRARIES
 
 
 def _is_setting(value: object) -> bool:
-    """A prompt, a model or what uses one; and not a counter or a log."""
+    """Prompts, a model or what uses one; and not a counter or a log."""
+    if isinstance(value, dict):
+        return bool(value) and all(map(_is_setting, value.values()))
     return isinstance(value, str | HelloAgentsLLM) or callable(value) or hasattr(value, "llm")

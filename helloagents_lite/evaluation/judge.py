@@ -23,14 +23,17 @@ ASK_FOR_WINNER = (
 )
 
 OUR_TAGS = re.compile(r"<(?=\s*+/?\s*+(?:question|reference|answer))", re.IGNORECASE)
-DECORATION = re.compile(r"[*_`#\[\]\"'{}]")
+DECORATION = re.compile(r"</?score>|\\boxed|[*_`#$\[\]\"'{}]")
 # After the verdict, the line ends or a new remark begins. So "3 or 4" and "A/B" are not verdicts.
-ENDING = r" *+(?:,?$|[.!;](?! ?\d)|\((?!or\b|或)|(?:,|- ) *+(?!or\b|或)[^\W\d]{2})(?!.*: *+\d)"
+REMARK = r"(?!or\b|maybe|winner|或|.*: *+\d)[^\W\d]{2}"
+ENDING = rf" *+(?:,?$|[.!;](?! ?\d)|\((?!or\b|或)|(?:,|- ) *+{REMARK}|because|is better|更)"
 SCORE = re.compile(rf"(\d{{1,3}})(?:\.0)?(?: *+(?:/|out of) *+\d++)?(?: *+分| points?)?{ENDING}")
 SCALE = re.compile(
     r"(?:/|out of|\(of|max\w*|满分.?|[01] ?(?:-|to|到)) *+(\d++)|(\d{1,3})(?:-point|分制)"
 )
-WINNER = re.compile(rf"(?:answer|回答|答案)? *+(a|b|tie|a tie|平局){ENDING}")
+WINNER = re.compile(rf"(?:answer|response|回答|答案)?[ (]*+(a|b|tie|a tie|draw|平局)\)?{ENDING}")
+OVERALL = r"(?:(?:my|the|final|overall|total|最终|总体?|综合) ?)*"
+GAP = r" *+(?!\n)|\s++(?!.*:|\d+[.),] *[^\W\d])"  # It may reach the next line, but not a list.
 SWAPPED = {"A": "B", "B": "A", "tie": "tie"}
 
 
@@ -100,10 +103,10 @@ def combine_orders(first: str | None, swapped: str | None) -> str | None:
 
 
 def read_score(reply: str, scale: int) -> int | None:
-    verdict = _verdict(reply, "score|评分|得分|分数|总分")
-    found = SCORE.match(verdict)
-    has_our_scale = all("".join(stated) == str(scale) for stated in SCALE.findall(verdict))
-    return int(found[1]) if found and has_our_scale and 1 <= int(found[1]) <= scale else None
+    verdict = _verdict(reply, "score|rating|评分|得分|分数|总分")
+    scales = SCALE.findall(verdict) + re.findall(r"scale of 1 ?(?:-|to) ?(\d+)", reply)
+    found = SCORE.match(verdict) if all("".join(top) == str(scale) for top in scales) else None
+    return int(found[1]) if found and 1 <= int(found[1]) <= scale else None
 
 
 def read_winner(reply: str) -> str | None:
@@ -113,21 +116,26 @@ def read_winner(reply: str) -> str | None:
 
 def _verdict(reply: str, label: str) -> str:
     """What the judge itself states after the label, or "" if that is not clear."""
+    text = _own_words(reply, label)
+    # A verdict starts a line or a sentence. Others score a part, or say what would have earned one.
+    stated = rf"(?m)(?:^[- ]*+|[.!,;] *+){OVERALL}(?:{label}) *+(\(.{{,12}}\))?(?:[:=为]|$)"
+    for place in (text.rpartition("\n")[2], text):
+        if verdicts := re.findall(rf"{stated}(?:{GAP})(?=(.*))", place):
+            scale, verdict = verdicts[0]
+            return f"{verdict} {scale}".strip() if len(set(verdicts)) == 1 else ""
+    *reasons, rest = re.split(f"(?:{label}):", text)  # Or else the only one, as the last word.
+    return rest.strip() if len(reasons) < 2 and len(rest.split()) == 1 else ""
+
+
+def _own_words(reply: str, label: str) -> str:
+    """The reply as plain lines, even if it was JSON, without any verdict that it only quotes."""
     text = ""
     with suppress(ParseError):
-        text = plain(visible_text(reply)).strip()
+        text = plain(visible_text(reply)).casefold().strip()
         if text.rstrip("`\n").endswith("}") and isinstance(fields := parse_json(text), dict):
-            top = "".join(f"/{v}" for k, v in fields.items() if re.match("max|out.?of|满分", k))
-            text = "\n".join(f"{k}: {v}{top}" for k, v in fields.items() if re.fullmatch(label, k))
-    # A verdict in quotation marks within a line is the answer's, or an echo of the instructions.
-    text = DECORATION.sub("", re.sub(rf'(?<=.)"(?:{label}): ?[\w/]++\.?"', "", text))
-    text = re.sub(r":\s++(?!.*:|\d+[.),] *[^\W\d])", ":", text).strip()  # but never pull up a list
-    # A verdict starts a line or a sentence. Others score a part, or say what would have earned one.
-    stated = (
-        rf"(?:^[-> ]*+|[.!,;] *+)(?:(?:my|the|final|overall|最终|总体?|综合) ?)*(?:{label}) *+:"
-    )
-    for place in (text.rpartition("\n")[2], text):
-        if verdicts := re.findall(rf"{stated}(?=(.*))", place, re.MULTILINE):
-            return verdicts[0].strip() if len(set(verdicts)) == 1 else ""
-    *reasons, rest = re.split(f"(?:{label}):", text)  # Or else the only one, as the last word.
-    return rest if len(reasons) < 2 and len(rest.split()) == 1 else ""
+            tops = [v for k, v in fields.items() if re.match("max|out.?of|scale|满分", k)]
+            scale = "".join(f" (max {str(top).rpartition('-')[2]})" for top in tops)
+            keys = [k for k in fields if re.fullmatch(f"{OVERALL}_?(?:{label})", k)]
+            text = "\n".join(f"{key}: {fields[key]}{scale}" for key in keys)
+    unquoted = re.sub(rf'(?m)(?<=.)"(?:{label}): ?[\w/]++\.?"|(?<!\A)^>.*', "", text)
+    return DECORATION.sub("", unquoted).strip("> \n")

@@ -19,6 +19,7 @@ from ..agents.result import Result
 from ..errors import ConfigError, ContextOverflowError, LLMError
 from ..keys import hide_keys
 from ..messages import Json, mend
+from ..tools.calling import crashes
 from .answers import answers_match
 from .calls import calls_of
 from .cases import Case
@@ -84,18 +85,26 @@ def evaluate(
 
 def run_case(make_agent: Callable[[], Any], score: Scorer, case: Case, key: str) -> Json:
     """Run and score one case. Whatever fails, the result is a row."""
-    started, failure = time.perf_counter(), None
+    started, result, crash = time.perf_counter(), "", None
+    watching = crashes.set([])
     try:
         result = make_agent().run(case.input)
-    except (Exception, SystemExit) as crash:
-        result, error = "", f"{type(crash).__name__}: {crash}"
-        failure = {
-            "score": None if _is_outage(crash) else 0,
-            "error": error,
-            "stop_reason": "error",
-        }
+    except (Exception, SystemExit) as error:
+        crash = error
+    finally:
+        in_tools = [error for error in crashes.get() if _is_outage(error)]
+        crashes.reset(watching)
     row = _measure(result) | {"seconds": time.perf_counter() - started, "error": ""}
-    row |= failure or _score_columns(score, result, case)
+    if in_tools:  # The agent went on without its helper, so its answer shows nothing.
+        row |= {"score": None, "error": f"A tool's model failed. {_describe(in_tools[0])}"}
+    elif crash:
+        is_cut_off = any(isinstance(each, ConnectionError) for each in (crash, crash.__cause__))
+        mark = None if is_cut_off or _is_outage(crash) else 0
+        row |= {"score": mark, "error": _describe(crash), "stop_reason": "error"}
+    elif row["stop_reason"] == "cancelled":
+        row |= {"score": None, "error": "The run was cancelled."}
+    else:
+        row |= _score_columns(score, result, case)
     # Through JSON, so that a fresh row is the same as one that is read from a checkpoint.
     return dict(mend(json.loads(hide_keys(json.dumps(row, default=as_json, skipkeys=True)))))
 
@@ -104,8 +113,12 @@ def _is_outage(error: BaseException | None) -> bool:
     """Did the model give no reply? A request that outgrew its window is the agent's own doing."""
     if error is None or isinstance(error, ContextOverflowError):
         return False
-    is_ours = isinstance(error, LLMError | ConfigError | ConnectionError)
+    is_ours = isinstance(error, LLMError | ConfigError)
     return is_ours or type(error).__module__.startswith("openai") or _is_outage(error.__cause__)
+
+
+def _describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 def _run_all(
@@ -142,10 +155,12 @@ def _score_columns(score: Scorer, result: object, case: Case) -> Json:
         columns = dict(verdict) if isinstance(verdict, Mapping) else {"score": verdict}
         return columns | {"score": None if columns["score"] is None else float(columns["score"])}
     except Exception as crash:  # The fault is the scorer's, so the agent is not given a zero.
-        return {"score": None, "error": f"The scorer failed. {type(crash).__name__}: {crash}"}
+        return {"score": None, "error": f"The scorer failed. {_describe(crash)}"}
 
 
 def _match_reference(result: object, case: Case) -> bool | None:
+    if getattr(result, "pending", None):
+        raise ValueError("The run waits for approval. Give the agent a function as `approve`.")
     return None if case.reference is None else answers_match(result, case.reference)
 
 

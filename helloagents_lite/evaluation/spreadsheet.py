@@ -59,7 +59,8 @@ def read_rows(
         line = start + reader.line_num + 1
         for row in reader:
             cells = [_from_cell(cell.strip()) for cell in row]
-            if any(cells) and cells != header:  # Files that were joined repeat the header.
+            # Files that were joined repeat the header, and a Markdown table has a rule under it.
+            if cells != header and not all(re.fullmatch("(:?---+:?)?", cell) for cell in cells):
                 yield f"line {line}", _name_cells(header, cells, line, separator)
             line = start + reader.line_num + 1
     except csv.Error as error:

@@ -3,11 +3,16 @@
 import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable
+from contextvars import ContextVar
 from typing import Any
 
 from ..errors import ToolError
 from ..threads import awaited, in_thread, wait_for
 from .results import as_text
+
+# A tool's crash becomes text for the model. A list that is set here gets the errors themselves,
+# sub-agents' too, which is how `evaluate` learns of an outage.
+crashes: ContextVar[list[BaseException]] = ContextVar("crashes")
 
 
 def call_here(work: Callable[[], Any]) -> str:
@@ -15,9 +20,10 @@ def call_here(work: Callable[[], Any]) -> str:
     try:
         value = work()
         return as_text(awaited(_items(value) if inspect.isasyncgen(value) else value))
-    except ToolError:
-        raise
     except (Exception, SystemExit, asyncio.CancelledError) as error:
+        crashes.get([]).append(error)
+        if isinstance(error, ToolError):
+            raise
         raise ToolError(f"{type(error).__name__}: {error}") from error
 
 

@@ -43,6 +43,9 @@ def load(tmp_path):
         SEMICOLONS.replace(";", " ; "),
         CLEAN.replace("id,input,reference", '"ID", Input ,REFERENCE'),
         CLEAN.replace("id,input,reference", "编号,问题,答案"),
+        CLEAN.replace("id,input,reference", "編號,題目,參考答案"),
+        "| id | input | reference | city |\n|---|:---|---|---|\n"
+        "| 007 | Agent, code? | 007 | 成都 |\n| b | Missing? | NA | null |\n",
         CLEAN.replace("input,reference", "Question,Answer"),
         CLEAN.replace("\n", "\n\n,,,\n"),
         CLEAN.replace("\n", ",,\n"),

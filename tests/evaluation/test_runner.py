@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from helloagents_lite import Agent, HelloAgentsError, HelloAgentsLLM, LLMError, ReActAgent, tool
+from helloagents_lite.agents.result import Result
 from helloagents_lite.context import ContextManager
 from helloagents_lite.course import Call, Mock, lesson
 from helloagents_lite.errors import ContextOverflowError
@@ -199,6 +200,57 @@ def test_an_outage_is_unscored_and_named_and_a_rerun_does_it(error, is_outage, a
     assert asked == list("abcb" if is_outage else "abc")
 
 
+def passes_it_on(request):
+    last = request.messages[-1]
+    return last.content if last.role == "tool" else Call("assistant", task=request.user)
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_sub_agents_outage_is_unscored_too(provider, depth):
+    provider.responds({"error": {"message": "Insufficient Balance"}}, 402)
+    provider.replies("ONE")
+    with Mock([passes_it_on]) as mock:
+
+        def team(depth=depth):
+            return Agent(mock.llm, [team(depth - 1).as_tool()]) if depth else Agent(helpers_llm)
+
+        helpers_llm = provider.llm()
+        first, second = (evaluate(team, CASES[:1], checkpoint="a.jsonl") for _ in range(2))
+    assert first.score.isna().all() and "Insufficient Balance" in first.error[0]
+    assert second.score.tolist() == [1]
+
+
+def test_another_failure_of_a_tool_is_for_the_agent_to_handle():
+    def assistant(task: str) -> str:
+        """Fail."""
+        raise ConnectionError("The timetable is down.")
+
+    with Mock([passes_it_on]) as mock:
+        assert evaluate(lambda: Agent(mock.llm, [assistant]), CASES[:1]).score.tolist() == [0]
+
+
+def test_a_run_that_waits_for_approval_is_scored_only_by_a_scorer_that_is_given():
+    def score(result, case):
+        return match_calls(calls_of(result), [{"halve": {"n": [8]}}])
+
+    with Mock([lambda request: Call("halve", n=8)]) as mock:
+        careful = partial(Agent, mock.llm, [tool(halve, risky=True)], approve="later")
+        by_answer, by_calls = (evaluate(careful, CASES[:1], score=each) for each in (None, score))
+    assert by_answer.score.isna().all() and "waits for approval" in by_answer.error[0]
+    assert (by_calls.score[0], by_calls.stop_reason[0]) == (1, "approval")
+
+
+def test_a_cancelled_run_is_unscored_and_a_rerun_does_it():
+    results = [Result("ONE"), Result("Stopped.", stop_reason="cancelled")]
+
+    class Interrupted:
+        def run(self, text):
+            return results.pop()
+
+    assert evaluate(Interrupted, CASES[:1], checkpoint="a.jsonl").score.isna().all()
+    assert evaluate(Interrupted, CASES[:1], checkpoint="a.jsonl").score.tolist() == [1]
+
+
 def test_a_rerun_does_what_the_judge_could_not_and_what_another_rubric_judged(shouter, provider):
     judge = Judge(provider.llm())
 
@@ -234,6 +286,24 @@ class Handmade:
         return self.llm.invoke(self._prompt + text)
 
 
+def prompted_by_its_class(llm, prompt):
+    class Prompted:
+        PROMPT = prompt
+
+        def run(self, text):
+            return llm.invoke(self.PROMPT + text)
+
+    return Prompted()
+
+
+def looking_up(facts, limit):
+    def look_up(names: list[str]) -> str:
+        """Look facts up."""
+        return "".join(facts[name] for name in names)[:limit]
+
+    return look_up
+
+
 def test_a_checkpoint_answers_only_for_the_agent_that_made_it():
     with Mock([lambda request: "Finish[ok]"]) as mock:
         llm = mock.llm
@@ -252,6 +322,10 @@ def test_a_checkpoint_answers_only_for_the_agent_that_made_it():
             lambda: Agent(llm, context_manager=shared_manager),
             *(lambda p=prompt: helped_by(llm, p) for prompt in "ab"),
             *(lambda p=prompt: Handmade(llm, p) for prompt in "ab"),
+            *(lambda p=prompt: prompted_by_its_class(llm, p) for prompt in "ab"),
+            lambda: Agent(llm, [looking_up({"fare": "55"}, 10)]),
+            lambda: Agent(llm, [looking_up({"fare": "60"}, 10)]),
+            lambda: Agent(llm, [looking_up({"fare": "60"}, 1)]),
         ]
         for is_new in (True, False):
             for number, make_agent in enumerate(versions):

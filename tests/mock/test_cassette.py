@@ -1,5 +1,6 @@
 """`mock.cassette`: what runs once on a model runs the same again with nothing but the file."""
 
+import asyncio
 import base64
 import socket
 import threading
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from helloagents_lite import Agent, ConfigError, HelloAgentsError, LLMError, mock, tool
+from helloagents_lite.evaluation import Case, evaluate
 
 FILE = Path("cassettes/测试 1.jsonl")
 SAMPLE = Path(__file__).parent / "samples/format-2.recording.jsonl"
@@ -53,6 +55,24 @@ def test_an_agent_with_a_tool_replays(model, twice):
     assert twice(lambda llm: Agent(llm, tools=[weather]).run("Weather?")) == "Fog."
     assert len(model.bodies) == 2
     assert model.bodies[1]["messages"][-1]["content"] == "fog in 成都"
+
+
+def test_an_async_run_replays(model, twice):
+    model.replies(tool_calls=[CALL]).replies("Fog.")
+    assert twice(lambda llm: asyncio.run(Agent(llm, [weather]).arun("Weather?"))) == "Fog."
+    assert len(model.bodies) == 2
+
+
+def test_an_evaluation_replays_and_an_unrecorded_case_has_no_score(model, twice):
+    def measure(llm, *more):
+        cases = [Case("Weather?", "fog"), Case("And tomorrow?", "rain"), *more]
+        return evaluate(lambda: Agent(llm, [weather]), cases).drop(columns="seconds")
+
+    model.replies(tool_calls=[CALL]).replies("Fog.").replies("Sun.")
+    assert twice(lambda llm: measure(llm).to_dict("list"))["score"] == [1, 0]
+    with mock.cassette(FILE) as llm:
+        table = measure(llm, Case("And then?", "snow"))
+    assert table.score.isna().tolist() == [False, False, True] and "not recorded" in table.error[2]
 
 
 def test_a_stream_and_its_usage_replay(model, twice):
