@@ -13,10 +13,9 @@ pytestmark = pytest.mark.full
 
 PATIENCE = 120_000  # milliseconds
 WRONG = "split_arguments = lambda text: text.split(',')"
-RIGHT = (
-    "split_arguments = lambda text: "
-    "[p for piece in text.replace('，', ',').split(',') if (p := piece.strip(' \"\\''))]"
-)
+RIGHT = r"""import re
+pieces = re.compile('(?:"[^"]*"|[^,，])+').findall
+split_arguments = lambda text: [p for piece in pieces(text) if (p := piece.strip(" \"'"))]"""
 
 
 @contextmanager
