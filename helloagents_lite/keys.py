@@ -18,10 +18,12 @@ HIDDEN = "[key]"
 # A local server takes any key. The usual stand-ins are short, or real words of other texts.
 STAND_IN = re.compile(r"(?i).{,7}|anything|whatever|password|lm-?studio|not.?needed|12345678")
 SECRET_NAME = re.compile(
-    r"(?i)(key|token|secret|password|credentials?|authorization|cookie"
-    r"|(?<![a-z])(pass|passwd|pwd|pat|auth|sig))(?![a-z])"
+    r"(?i)(keys?|token|secret|password|credentials?|authorization|cookie"
+    r"|(?<![a-z])(pass|passwd|pwd|pat|auth|sig|ak|sk))(?![a-z])"
 )
-HARMLESS_NAME = re.compile(r"(?i)(^|[-_])(id|name|model|path|dir|file|url|type|region)$")
+HARMLESS_NAME = re.compile(
+    r"(?i)(^|[-_])(id|name|user|model?|path|dir|file|url|host|type|region|version|encoding)$"
+)
 PLAIN_VALUE = re.compile(r"[A-Za-z_]{,11}|\d{,15}")
 # Providers' keys have a long run of letters and digits, or are a UUID.
 RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])([\w-]{,40}[^\W_]{20}[\w=-]*|[\da-f-]{36})", re.ASCII)
@@ -68,7 +70,8 @@ def _secrets_in(name: str, value: str) -> Iterator[str]:
     if url := re.match(r"[\w+]+://(?:[^/:@]*:([^/]*)@)?([^?]*)", value):
         yield from [url[1] or "", *filter(RANDOM.fullmatch, url[2].split("/"))]
     elif SECRET_NAME.search(name) or RANDOM.fullmatch(value):
-        yield "" if HARMLESS_NAME.search(name) or os.path.exists(value) else value
+        if not (HARMLESS_NAME.search(name) or os.path.exists(value)):
+            yield from [value, *re.split(r', ?|[#"]', value)]  # a list, or a key and a comment
     for inner_name, inner_value in PAIR.findall(value):
         yield from _secrets_in(inner_name, inner_value)
 
