@@ -54,8 +54,8 @@ def _parts(value: Any) -> list[Any]:
         case FunctionType():
             return [value.__code__, value.__defaults__, value.__kwdefaults__, _settings_of(value)]
         case type():
-            own = [vars(base).items() for base in value.__mro__ if _is_users(base)]
-            return [value.__name__, [v for each in own for _, v in each if _is_setting(v)]]
+            own = [item for base in value.__mro__ if _is_users(base) for item in vars(base).items()]
+            return [value.__name__, [v for name, v in own if name.isupper() or _is_setting(v)]]
     if not (_is_setting(value) or is_dataclass(value) or hasattr(value, "run")):
         return []  # a store or a connection, whose state changes as the cases run
     fields = getattr(value, "__dict__", {}).items()

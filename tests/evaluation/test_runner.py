@@ -291,7 +291,7 @@ def prompted_by_its_class(llm, prompt):
         PROMPT = prompt
 
         def run(self, text):
-            return llm.invoke(self.PROMPT + text)
+            return llm.invoke(f"{self.PROMPT} {text}")
 
     return Prompted()
 
@@ -322,7 +322,7 @@ def test_a_checkpoint_answers_only_for_the_agent_that_made_it():
             lambda: Agent(llm, context_manager=shared_manager),
             *(lambda p=prompt: helped_by(llm, p) for prompt in "ab"),
             *(lambda p=prompt: Handmade(llm, p) for prompt in "ab"),
-            *(lambda p=prompt: prompted_by_its_class(llm, p) for prompt in "ab"),
+            *(lambda p=prompt: prompted_by_its_class(llm, p) for prompt in ("a", "b", 1, 2)),
             lambda: Agent(llm, [looking_up({"fare": "55"}, 10)]),
             lambda: Agent(llm, [looking_up({"fare": "60"}, 10)]),
             lambda: Agent(llm, [looking_up({"fare": "60"}, 1)]),
