@@ -67,11 +67,11 @@ def remember_secrets(settings: object, name: str = "") -> None:
 
 def _secrets_in(name: str, value: str) -> Iterator[str]:
     value = re.sub(r"(?i)^(bearer|basic|token) +", "", value)
+    seems_secret = SECRET_NAME.search(name) or RANDOM.fullmatch(value)
     if url := re.match(r"[\w+]+://(?:[^/:@]*:([^/]*)@)?([^?]*)", value):
         yield from [url[1] or "", *filter(RANDOM.fullmatch, url[2].split("/"))]
-    elif SECRET_NAME.search(name) or RANDOM.fullmatch(value):
-        if not (HARMLESS_NAME.search(name) or os.path.exists(value)):
-            yield from [value, *re.split(r', ?|[#"]', value)]  # a list, or a key and a comment
+    elif seems_secret and not (HARMLESS_NAME.search(name) or os.path.exists(value)):
+        yield from [value, *re.split(r', ?|[#"]', value)]  # a list, or a key and a comment
     for inner_name, inner_value in PAIR.findall(value):
         yield from _secrets_in(inner_name, inner_value)
 
