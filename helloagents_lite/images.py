@@ -2,12 +2,18 @@
 
 import base64
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from .messages import Json
 
+Paths = str | Path | Iterable[str | Path]
 MAX_BYTES = 20_000_000
 STARTS = {"png": rb"\x89PNG", "jpeg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"RIFF....WEBP"}
+
+
+def image_parts(paths: Paths) -> list[Json]:
+    return list(map(image_part, [paths] if isinstance(paths, str | Path) else paths))
 
 
 def image_part(path: str | Path) -> Json:

@@ -6,14 +6,16 @@ import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import closing
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
-callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+R = TypeVar("R")
+Loop = asyncio.AbstractEventLoop
+callers_loop: ContextVar[Loop | None] = ContextVar("loop", default=None)
 _this_thread = threading.local()
 
 
@@ -70,7 +72,6 @@ class Relay(Generic[T]):
         self.on_close: Callable[[], None] = lambda: None
         self._unread_since: float | None = None
         self._requests: SimpleQueue[Future[Any]] = SimpleQueue()
-        self._wanted: Future[Any] | None = None
 
     @staticmethod
     def of(owner: object) -> "Relay[Any]":
@@ -79,30 +80,25 @@ class Relay(Generic[T]):
         return relay if relay and relay.owner is owner else Relay(None, lambda: None)
 
     def read(self) -> Iterator[Any]:
-        self.has_reader = True
-        with closing(self):
+        with self._working(has_reader=True):
             while not self.is_done:
-                event = wait_for(self._next())
-                if isinstance(event, partial):
+                if isinstance(event := wait_for(self._next()), partial):
                     event()
                 else:
                     yield event
 
     async def aread(self) -> AsyncIterator[Any]:
-        self.has_reader = self.is_async = True
-        with closing(self):
+        with self._working(has_reader=True, loop=asyncio.get_running_loop()):
             while not self.is_done:
                 yield await asyncio.wrap_future(self._next())
 
     async def aresult(self) -> T:
-        self.is_async = True
-        with closing(self):
-            result: T = await asyncio.wrap_future(self._next())
-        return result
+        with self._working(has_reader=False, loop=asyncio.get_running_loop()):
+            return await asyncio.wrap_future(self._next())
 
     def hand(self, event: Any) -> None:
         """Give the reader an event, and wait until it wants the next."""
-        if event and self._wanted and self.has_reader and not self.is_closed:
+        if event and self.has_reader and not self.is_closed:
             self._unread_since = None if isinstance(event, partial) else time.monotonic()
             self._wanted.set_result(event)
             self._wanted, self._unread_since = self._requests.get(), None
@@ -110,35 +106,39 @@ class Relay(Generic[T]):
     def unread_for(self) -> float:
         return time.monotonic() - since if (since := self._unread_since) else 0
 
-    def on_readers_thread(self, work: Callable[[], Any]) -> Any:
-        """An open SQLite connection, say, works only there. An event loop must not be blocked."""
-        if self.is_async or not self.has_reader:
+    def call(self, function: Callable[..., R], *args: Any) -> R:
+        """Call the user's code on the reader's thread, where its SQLite connection, say, works."""
+
+        def work() -> R:
+            return cast(R, awaited(function(*args)))
+
+        if self.is_async or not self.has_reader:  # An event loop must not be blocked.
             return work()
-        future: Future[Any] = Future()
+        future: Future[R] = Future()
         self.hand(partial(copy_context().run, settle, future, work))
         return future.result(timeout=0)  # A reader that has left runs nothing.
 
-    def close(self) -> None:
-        self.is_closed = True
-        self.on_close()
-        self._requests.put(Future())
-
-    def _next(self) -> Future[Any]:
-        wanted: Future[Any] = Future()
-        wanted.set_running_or_notify_cancel()  # Now only the thread can settle it.
-        if self._wanted:
-            self._requests.put(wanted)
-        else:
-            self._wanted = wanted
-            loop = asyncio.get_running_loop() if self.is_async else None
+    @contextmanager
+    def _working(self, has_reader: bool, loop: Loop | None = None) -> Iterator[None]:
+        self.has_reader, self.is_async = has_reader, bool(loop)
+        try:
             in_thread(partial(self._work, loop))
+            yield
+        finally:
+            self.is_closed = True
+            self.on_close()
+            self._requests.put(Future())
+
+    def _next(self) -> Future[T]:
+        wanted: Future[T] = Future()
+        wanted.set_running_or_notify_cancel()  # Now only the thread can settle it.
+        self._requests.put(wanted)
         return wanted
 
-    def _work(self, loop: asyncio.AbstractEventLoop | None) -> None:
+    def _work(self, loop: Loop | None) -> None:
         callers_loop.set(loop or callers_loop.get())
-        _this_thread.relay = self
-        outcome: Future[Any] = Future()
+        _this_thread.relay, self._wanted = self, self._requests.get()
+        outcome: Future[T] = Future()
         settle(outcome, self.work)
         self.is_done = True
-        if self._wanted:
-            settle(self._wanted, outcome.result)
+        settle(self._wanted, outcome.result)

@@ -1,5 +1,6 @@
 import copy
 import json
+import pickle
 import random
 import re
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ from helloagents_lite import (
     ReActAgent,
     ReflectionAgent,
     SimpleAgent,
+    tool,
 )
 from helloagents_lite.context.history import HEADING
 from helloagents_lite.context.tokens import estimate_tokens
@@ -42,6 +44,10 @@ def serve(waits):
 
 def is_summary(request):
     return request.user.startswith("Earlier summary:")
+
+
+def pickled(value):
+    return pickle.loads(pickle.dumps(value))
 
 
 def facts(messages):
@@ -419,7 +425,7 @@ def counts(provider, cost):
     return reported
 
 
-@pytest.mark.parametrize("where", ["agent", "own loop"])
+@pytest.mark.parametrize("where", ["agent", "Message", "dict", "text"])
 @pytest.mark.parametrize(("rate", "fixed"), [(1.08, 0), (1.5, 0), (1, 400), (1.2, 150), (0.5, 0)])
 def test_the_estimate_is_corrected_by_the_servers_count(provider, where, rate, fixed):
     llm, estimate = provider.llm(), ContextManager(provider.llm()).count_tokens
@@ -427,13 +433,80 @@ def test_the_estimate_is_corrected_by_the_servers_count(provider, where, rate, f
     manager = ContextManager(llm, max_tokens=1000)
     agent = Agent(llm, context_manager=manager)
     for number in range(60):
-        text = f"第{number}天，我们早上吃了豆浆油条，然后坐地铁去了博物馆。"
+        text = f"第{number}天，早上吃了豆浆油条，坐地铁去了博物馆。"
         if where == "agent":
             agent.run(text)
         else:
             manager.add_message("user", text)
-            manager.add_message(llm.chat(manager.get_context()))
+            reply = llm.chat(manager.get_context())
+            forms = {"dict": [reply.to_dict()], "text": ["assistant", reply.content]}
+            manager.add_message(*forms.get(where, [reply]))
     assert min(rate, 1) * 850 < max(reported) <= 1000  # It holds, and is not wasted.
+
+
+def test_text_that_the_caller_adds_to_a_request_does_not_empty_the_context(serve):
+    manager = ContextManager(serve(answers).llm, max_tokens=900)
+    manager.add_message("user", "Hello")
+    before = manager.count_tokens("word " * 100)
+    manager.add_message(manager.llm.chat([*manager.get_context(), Message("user", "word " * 5000)]))
+    assert manager.count_tokens("word " * 100) == pytest.approx(3 * before, abs=1)
+
+
+def test_a_summariser_with_a_leaner_tokenizer_does_not_undo_the_correction(provider, serve):
+    estimate = ContextManager(provider.llm()).count_tokens
+    reported = counts(provider, lambda messages: 1.3 * estimate(messages))
+    agent = Agent(provider.llm(), context_manager=ContextManager(serve(rambles).llm, 1000))
+    for number in range(40):
+        agent.run(f"第{number}天，我们去了博物馆。" * (1 + number % 7))
+    assert 850 < max(reported) <= 1000
+
+
+@pytest.mark.parametrize("budget", range(170, 260, 15))
+def test_second_tries_that_were_summarised_cost_no_later_step(serve, budget):
+    calls = [Call("look", n=1), Call("look", n=2)]
+    replies = iter([calls[0], "", "", "", calls, "Done"])
+    mock = serve(keeps_facts, lambda request: next(replies))
+    look = tool(lambda n: f"F{n}x", name="look")
+    agent = Agent(mock.llm, [look], context_manager=ContextManager(mock.llm, budget))
+    assert agent.run("Read.") == "Done" and "F2x" in mock.requests[-1].text
+
+
+def summarised(serve):
+    mock = serve(keeps_facts, lambda request: "OK")
+    agent = Agent(mock.llm, context_manager=ContextManager(mock.llm, 300))
+    for number in range(10):
+        agent.run(f"F{number}x " + "word " * 30)
+    mock.requests.clear()
+    return mock, agent
+
+
+@pytest.mark.parametrize("removed", [2, 6, 20])
+def test_messages_that_are_removed_by_hand_leave_the_summary_too(serve, removed):
+    mock, agent = summarised(serve)
+    del agent.messages[:removed]
+    agent.save("c.json")
+    agent.run("And now?")
+    left = {f"F{number}x" for number in range(removed // 2, 10)}
+    assert facts(mock.requests[-1].text) == facts(Path("c.json").read_text("utf-8")) == left
+
+
+def test_an_edit_at_the_end_keeps_the_summary(serve):
+    mock, agent = summarised(serve)
+    del agent.messages[-2:]
+    agent.messages += [Message("user", "F77x")]
+    agent.messages.append(Message("assistant", "OK"))
+    agent.run("And now?")
+    assert len(mock.requests) == 1 and "F9x" not in mock.requests[0].text
+    assert {"F0x", "F77x"} < facts(mock.requests[0].text)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickled])
+def test_a_copy_of_an_agent_goes_its_own_way_with_the_summary(serve, duplicate):
+    mock, agent = summarised(serve)
+    twin = duplicate(agent)
+    result = twin.run("F77x")
+    assert "F0x" in mock.requests[-1].text and duplicate(result).steps == result.steps
+    assert (len(agent.messages), len(twin.messages)) == (20, 22) and len(mock.requests) <= 2
 
 
 def test_an_image_counts_and_is_never_dropped_from_its_task(serve):

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
 from ..context.conversation import Conversation, Pause
 from ..context.manager import ContextManager, Schemas
 from ..context.turn import Work, clip
 from ..errors import HelloAgentsError, ParseError, ToolError
-from ..images import image_part
+from ..images import Paths, image_parts
 from ..llm import HelloAgentsLLM
 from ..llm.typed import TRY_AGAIN, read_typed, typed_request
 from ..messages import Json, Message, answered, says, to_wire
@@ -23,7 +23,7 @@ from ..tools.registry import ToolRegistry
 from ..tracing import span
 from .limits import Repeats, Stop
 from .result import Result, Step
-from .run import Run, current, log, run_of
+from .run import Run, log, run_of
 
 MAX_RESULT = 16_000  # characters
 Output = type[BaseModel] | None
@@ -121,12 +121,7 @@ class BaseAgent:
         run_of(self).dispatcher.may_start_early = is_ours
 
     def run(
-        self,
-        task: str,
-        context: str | None = None,
-        *,
-        output: Output = None,
-        images: Iterable[str | Path] = (),
+        self, task: str, context: str | None = None, *, output: Output = None, images: Paths = ()
     ) -> Result:
         """Work on the task and return the answer. An unreachable model raises `LLMError`.
 
@@ -138,17 +133,17 @@ class BaseAgent:
         """
         if not isinstance(task, str) or not task.strip():
             raise ValueError("The task must be some text.")
-        pictures = list(map(image_part, [images] if isinstance(images, str | Path) else images))
         request = typed_request(output) if output else ""
-        return self._carry_out(Run(task, context or "", pictures, request), output)
+        return self._carry_out(Run(task, context or "", image_parts(images), request), output)
 
     def resume(self, approved: bool, *, output: Output = None) -> Result:
         """Go on from a stop for approval. After `load`, give the run's `output` again."""
         if not isinstance(approved, bool):
             raise TypeError("Give True to run the pending calls, or False to refuse them.")
-        if not (pause := self._conversation.pause) or self.approve != "later":
-            raise HelloAgentsError('No call waits for approval, or `approve` is not "later".')
-        run = TypeAdapter(Run).validate_python(pause.run)
+        pause, run = self._conversation.paused(Run)
+        names = [call.name for call in run.pending]
+        if self.approve != "later" or any(map(self.tools.is_safe, names)):
+            raise HelloAgentsError(f'To resume, give approve="later" and the risky tools {names}.')
         if run.output and not (output := output or self._output):
             raise HelloAgentsError("The run was given output=. Give it to `resume` too.")
         return self._carry_out(run, output, pause, approved)
@@ -179,11 +174,14 @@ class BaseAgent:
 
     @messages.setter
     def messages(self, messages: Iterable[Message | Json]) -> None:
-        self._conversation = Conversation(to_wire(messages))
+        vars(self).setdefault("_conversation", Conversation([])).messages = to_wire(messages)
+
+    def __getstate__(self) -> Json:
+        return vars(self) | {"_conversation": copy(self._conversation)}  # A copy goes its own way.
 
     def reset(self) -> None:
         """Forget the conversation."""
-        self.messages = []
+        self._conversation = Conversation([])
 
     def save(self, path: str | Path) -> None:
         """Write the conversation, and any run that waits for approval, to a JSON file."""
@@ -226,17 +224,13 @@ class BaseAgent:
     def _carry_out(
         self, run: Run, output: Output, pause: Pause | None = None, approved: bool = False
     ) -> Result:
-        run.begin(self, self._conversation, pause, approved)
-        self.steps, self._output, name = run.steps, output, type(self).__name__
-        token = current.set(run)
-        try:
+        name = type(self).__name__
+        with run.holding(self, pause, approved):
+            run.turn.join(self._conversation)
+            self.steps, self._output = run.steps, output
             with span("invoke_agent", name, {"gen_ai.agent.name": name}):
                 result = self._solve(run, output)
-            run.pending = result.pending
-            run.end(str(result))
-        finally:
-            run.end()
-            current.reset(token)
+            run.end(result)
         log.info(f"Finished ({result.stop_reason}) after {run.calls} calls and {run.spent} tokens")
         run.relay.hand(result.removeprefix(run.shown))
         return result
@@ -256,7 +250,7 @@ class BaseAgent:
             return Result(answer, run.steps, run.usage, value=value)
         except Stop as stop:
             said = [step.content for step in run.steps if step.kind == "model"]
-            latest = stop.best_so_far or "".join(said[-1:])
+            latest = run.best_so_far or "".join(said[-1:])
             text = f"{stop} The latest work was:\n{latest}" if latest else str(stop)
             pending = run.pending if stop.reason == "approval" else []
             return Result(text, run.steps, run.usage, stop.reason, pending)

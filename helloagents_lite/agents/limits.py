@@ -15,7 +15,7 @@ class Stop(BaseException):
 
     def __init__(self, reason: StopReason, explanation: str) -> None:
         super().__init__(f"Stopped before finishing: {explanation}.")
-        self.reason, self.best_so_far = reason, ""
+        self.reason = reason
 
 
 class Repeats:

@@ -3,8 +3,9 @@
 from ..errors import ParseError
 from ..messages import answered, says
 from ..parsing import parse_plan
-from .limits import Repeats, Stop
+from .limits import Repeats
 from .react import ReActAgent
+from .run import run_of
 
 PLAN = """Make a short plan for the task. Do not carry it out yet.
 Reply with a JSON list of steps, such as ["first step", "second step"].{tools}
@@ -29,19 +30,15 @@ class PlanAndSolveAgent(ReActAgent):
 
     def solve(self, task: str) -> str:
         done, notes, repeats = "", "", Repeats()
-        try:
-            plan = self._plan(task, notes)
-            while plan:
-                step = plan.pop(0)
-                result = self.attempt(SOLVE.format(task=task, notes=notes, step=step))
-                done += f"\n- {step}: {result}{repeats.nudge(step + result)}"
-                notes = f"\n\nResults so far:{done}"
-                if result.startswith("FAILED"):
-                    plan = self._plan(task, notes)
-            return self.ask([says("user", ANSWER.format(task=task, notes=notes))]).content.strip()
-        except Stop as stop:
-            stop.best_so_far = done.strip()
-            raise
+        plan = self._plan(task, notes)
+        while plan:
+            step = plan.pop(0)
+            result = self.attempt(SOLVE.format(task=task, notes=notes, step=step))
+            done += f"\n- {step}: {result}{repeats.nudge(step + result)}"
+            notes, run_of(self).best_so_far = f"\n\nResults so far:{done}", done.strip()
+            if result.startswith("FAILED"):
+                plan = self._plan(task, notes)
+        return self.ask([says("user", ANSWER.format(task=task, notes=notes))]).content.strip()
 
     def _plan(self, task: str, notes: str) -> list[str]:
         tools = "".join(f"\n- {tool.name}: {tool.description}" for tool in self.tools)

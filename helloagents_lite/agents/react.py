@@ -41,7 +41,8 @@ class ReActAgent(BaseAgent):
         while True:
             reply = self.ask(work, stop=STOP_WORDS)
             try:
-                move = _read(reply, prose_is_answer)
+                may_be_typed = bool(self._output) and "{" in reply.content  # as `output=` asks
+                move = _read(reply, prose_is_answer or may_be_typed)
                 if isinstance(move, Finish):
                     return move.answer
                 text = self.act(move.tool, move.input)

@@ -6,8 +6,9 @@ from typing import Any
 
 from ..context.turn import clip
 from ..messages import says
-from .limits import Repeats, Stop
+from .limits import Repeats
 from .react import ReActAgent
+from .run import run_of
 
 CRITICISE = """Task: {task}
 
@@ -47,19 +48,17 @@ class ReflectionAgent(ReActAgent):
         self.critic = critic
 
     def solve(self, task: str) -> str:
-        answer, lessons, repeats = self.attempt(task), "", Repeats()
-        try:
-            while lesson := self.critic(answer) if self.critic else self._criticise(task, answer):
-                lessons += f"- {lesson}{repeats.nudge(answer + lesson)}\n"
-                answer = self.attempt(
-                    RETRY.format(task=task, answer=answer, lessons=lessons.strip())
-                )
-        except Stop as stop:
-            stop.best_so_far = answer
-            raise
-        return answer
+        request, lessons, repeats = task, "", Repeats()
+        while True:
+            answer = run_of(self).best_so_far = self.attempt(request)
+            if not (lesson := self._criticise(task, answer)):
+                return answer
+            lessons += f"- {lesson}{repeats.nudge(answer + lesson)}\n"
+            request = RETRY.format(task=task, answer=answer, lessons=lessons.strip())
 
     def _criticise(self, task: str, answer: str) -> str | None:
+        if self.critic:
+            return run_of(self).relay.call(self.critic, answer)
         results = "\n".join(str(step) for step in self.steps if step.kind == "tool")
         evidence = f"\n\nThe tools returned:\n{clip(results, MAX_EVIDENCE)}" if results else ""
         request = CRITICISE.format(task=task, answer=answer, evidence=evidence)

@@ -3,24 +3,26 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
-from ..context.conversation import Conversation, Pause
+from ..context.conversation import Pause
 from ..context.manager import Schemas
 from ..context.turn import Turn
 from ..errors import HelloAgentsError, LLMError
 from ..keys import hide_keys
 from ..messages import Json, Message, ToolCall, says
 from ..parsing.text_calls import may_be_call
-from ..threads import Relay, awaited
+from ..threads import Relay
 from ..tools.base import may_run
 from ..tools.dispatch import Dispatcher
 from ..tools.results import as_text
 from .limits import Repeats, Stop
-from .result import NO_USAGE, Step
+from .result import NO_USAGE, Result, Step
 
 log = logging.getLogger("helloagents_lite.agents")
 CUT_OFF = "\n[The reply was cut off at the model's length limit.]"
@@ -28,7 +30,7 @@ ABANDONED_AFTER = 2  # seconds for which a stream may lie unread while another r
 # Tools inherit this, so an agent that is used inside a tool charges its caller too.
 current: ContextVar["Run | None"] = ContextVar("run", default=None)
 _running: dict[int, "Run"] = {}  # by the agent's id
-_lock = threading.Lock()
+_lock = threading.RLock()  # The garbage collector may end a stream while we hold it.
 
 
 def run_of(agent: object) -> "Run":
@@ -50,27 +52,34 @@ class Run:
     usage: dict[str, int] = field(default_factory=NO_USAGE.copy)
     spent: int = 0
     pending: list[ToolCall] = field(default_factory=list)
-    timed_out: list[str] = field(default_factory=list)  # risky calls, which must not run again
+    timed_out: list[str] = field(default_factory=list)  # risky calls, sub-agents' too
 
-    def begin(self, agent: Any, talk: Conversation, pause: Pause | None, approved: bool) -> None:
-        """Wait until the agent is free."""
+    @contextmanager
+    def holding(self, agent: Any, pause: Pause | None, approved: bool) -> Iterator[None]:
+        """Wait until the agent is free, and free it again whatever happens."""
         self.agent, self.approved, self.relay = agent, approved, Relay.of(agent)
         self.payers: list[Run] = [self, *(caller.payers if (caller := current.get()) else [])]
         self.prompt = "\n\n".join(filter(None, [self.task, self.output]))
         self.calls, self.is_cancelled, self.repeats = 0, False, Repeats()
         self.past, self.steps = iter(self.steps), []
         self.shown = ""  # what has been streamed of the latest reply
+        self.best_so_far = ""  # what to show at a stop, if not the latest reply
         self.decided: list[ToolCall] = []  # the calls that `approved` is about
-        self.dispatcher = Dispatcher(self.approves, self.relay.on_readers_thread, self.timed_out)
-        while (other := _running.setdefault(id(agent), self)) is not self:
-            if other in self.payers:
-                raise HelloAgentsError("An agent cannot run inside its own run. Use its as_tool().")
-            if other.relay.unread_for() > ABANDONED_AFTER:
-                other.end()
-            self.check()
-            time.sleep(0.01)
-        self.turn = Turn(talk, pause, self.context, self.images)
-        self.relay.on_close = self.end
+        self.turn, self.relay.on_close = Turn(pause, self.context, self.images), self.end
+        self.dispatcher = Dispatcher(self.approves, self.relay.call, self.payers[-1].timed_out)
+        token = current.set(self)
+        try:
+            while (other := _running.setdefault(id(agent), self)) is not self:
+                if other in self.payers:
+                    raise HelloAgentsError("An agent cannot run inside its own run. Use as_tool().")
+                if other.relay.unread_for() > ABANDONED_AFTER:
+                    other.end()
+                self.check()
+                time.sleep(0.01)
+            yield
+        finally:
+            self.end()
+            current.reset(token)
 
     def check(self, max_steps: int = 0) -> None:
         """Stop if nobody waits for the run, or if a further model call would pass a limit."""
@@ -123,7 +132,7 @@ class Run:
         if log.isEnabledFor(logging.INFO):
             log.info("Step %d, %s %.300r", self.calls, step.kind, hide_keys(str(step)))
         if on_step := self.agent.on_step:
-            self.relay.on_readers_thread(lambda: awaited(on_step(step)))
+            self.relay.call(on_step, step)
         self.relay.hand(step)
         return step
 
@@ -141,8 +150,7 @@ class Run:
         """Ask `approve`; or take what `resume` said about this very call; or else pause."""
         tools, approve = self.agent.tools, self.agent.approve
         if approve != "later":
-            asking = partial(may_run, tools[call.name], call.arguments, approve)
-            approved: bool = self.relay.on_readers_thread(asking)
+            approved = self.relay.call(may_run, tools[call.name], call.arguments, approve)
             self.check()  # It may have been cancelled while the person made up their mind.
             return approved
         if self.pending and self.turn.resumed:
@@ -155,17 +163,18 @@ class Run:
         self.decided.remove(call)
         return self.approved
 
-    def end(self, answer: str | None = None) -> None:
-        """Keep the work, and free the agent. With no answer, the run failed or was cancelled."""
+    def end(self, result: Result | None = None) -> None:
+        """Keep the work, and free the agent. With no result, the run failed or was cancelled."""
         with _lock:
             if _running.get(id(self.agent)) is not self:
                 return
             try:
-                self.is_cancelled = answer is None
-                last = [s.reply.extra for s in self.steps[-1:] if s.reply and s.content == answer]
-                said = None if answer is None else says("assistant", answer) | dict(*last)
-                if answer is not None or not self.pending:  # A failed `resume` changes nothing.
-                    paused = asdict(self) if self.pending else None
-                    self.turn.keep(self.task, said, paused)
+                self.is_cancelled = result is None
+                last = [s.reply.extra for s in self.steps[-1:] if s.reply and s.content == result]
+                if result is not None:
+                    said = says("assistant", str(result)) | dict(*last)
+                    self.turn.keep(self.task, said, asdict(self) if result.pending else None)
+                elif not self.pending:  # A failed `resume` changes nothing.
+                    self.turn.keep(self.task, None, None)
             finally:
                 del _running[id(self.agent)]

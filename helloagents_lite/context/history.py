@@ -35,13 +35,12 @@ class History:
     def add(self, message: Json) -> None:
         role, text = message["role"], text_of(message.get("content"))
         after = self.exchanges[-1][-1]["role"] if self.exchanges else None
-        observes = (after, role) == ("assistant", "user") and text.startswith("Observation: ")
         if role in INSTRUCTING:
             if message not in self.instructions:
                 self.instructions.append(message)
         elif role == "user" and text.startswith(HEADING) and not (self.summary or after):
             self.summary = text.removeprefix(HEADING)
-        elif observes or (role == "tool" and after):
+        elif after and is_result(message) and (role == "tool" or after == "assistant"):
             self.exchanges[-1].append(message)
         else:
             self.exchanges.append([message])
@@ -57,6 +56,12 @@ class History:
         """Put a summary in place of the oldest `taken` exchanges. The task stays."""
         self.summary = summary
         self.exchanges[:taken] = [old for old in self.exchanges[:taken] if old is self.task]
+
+
+def is_result(message: Json) -> bool:
+    """Is it what a tool said, natively or in ReAct's format?"""
+    observes = text_of(message.get("content")).startswith("Observation: ")
+    return message["role"] == "tool" or (message["role"] == "user" and observes)
 
 
 def joined(task: Exchange) -> Json:
@@ -101,4 +106,4 @@ def read_message(role: Message | Json | str, content: str | None) -> Json:
 def unanswered(messages: list[Json]) -> list[str]:
     """The ids of the tool calls that have no result yet."""
     answered = {m.get("tool_call_id") for m in messages if m["role"] == "tool"}
-    return [c["id"] for m in messages for c in m.get("tool_calls", []) if c["id"] not in answered]
+    return [c["id"] for m in messages for c in m.get("tool_calls") or [] if c["id"] not in answered]

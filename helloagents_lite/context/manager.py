@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ..errors import ContextOverflowError, LLMError
@@ -16,7 +17,7 @@ log = logging.getLogger("helloagents_lite.context")
 Schemas = Sequence[Json] | None
 OnSummary = Callable[[Message, str], None]
 LEAST_ROOM = 60  # tokens
-MARGIN, STEEPEST = 1.03, 3  # on the server's count over ours
+MARGIN, STEEPEST = 1.03, 3  # we count a little above the server, and at most 3 times our own count
 
 
 class ContextManager:
@@ -42,7 +43,8 @@ class ContextManager:
         self.llm, self.max_tokens, self._history = llm, max_tokens, History()
         self._ruler = Ruler(counter)
         self._waiting: list[Json] = []  # a reply that lacks some of its results, and those it has
-        self._sent: tuple[list[Json], Schemas] = ([], None)  # by the latest `get_context`
+        # What `get_context` gave, until it is answered; and the client's usage at that time.
+        self._sent: tuple[list[Json], Schemas, Counter[str]] | None = None
         self._largest, self._share = 0, 1.0  # what we may fill of the budget, by our own count
 
     def add_message(self, role: Message | Json | str, content: str | None = None) -> None:
@@ -61,8 +63,11 @@ class ContextManager:
                 "Each tool call needs one 'tool' message with its tool_call_id, before anything "
                 f"else is added. The calls that wait for one: {', '.join(due) or 'none'}."
             )
-        if isinstance(role, Message) and self._sent[0]:
-            self.calibrate(*self._sent, role)
+        if self._sent and message["role"] == "assistant":
+            (context, tools, before), self._sent = self._sent, None
+            since = self._usage() - before  # Plain text and dicts do not carry their usage.
+            usage = getattr(role, "usage", None) or (since if since["calls"] == 1 else {})
+            self.calibrate(context, tools, usage.get("prompt", 0))
         self._waiting.append(message)
         while self._waiting and not unanswered(self._waiting):
             self._history.add(self._waiting.pop(0))
@@ -74,37 +79,38 @@ class ContextManager:
         of this context, and are kept for the next try.
         """
         context = self.fit(self._history, tools, lambda reply, request: None)
-        self._sent = (list(context), tools)
+        self._sent = (list(context), tools, self._usage())
         return context
 
     def count_tokens(self, messages: Prompt) -> int:
         """The size of a text or a list of messages, as this manager counts it."""
         return int(self._ruler.size(to_wire(messages)) / self._share)
 
-    def calibrate(self, messages: Prompt, tools: Schemas, reply: Message) -> None:
-        """Count higher from now on, if the server counted more in this request than we did.
+    def calibrate(self, messages: Prompt, tools: Schemas, reported: int) -> None:
+        """Count higher from now on, if the server `reported` more prompt tokens than we counted.
 
         An agent calls this with each reply, and so does `add_message`.
         """
-        sent, reported = to_wire(messages), reply.usage.get("prompt", 0)
+        sent = to_wire(messages)
         counted, target = self._size(sent, tools), self.max_tokens / MARGIN
         if not (reported and counted) or any(map(images_in, sent)):
             return  # What an image costs says nothing about text.
-        rate, fitting = reported / counted, float(self.max_tokens)
+        rate, share = reported / counted, 1.0
         if rate > 1:  # A very high rate is the server's fixed additions, which do not grow.
             fitting = max(target / rate, counted + (target - reported) / min(rate, STEEPEST))
+            share = max(fitting / self.max_tokens, 1 / STEEPEST)
         if counted > self._largest:  # The largest request is the best guide.
-            self._largest, self._share = counted, fitting / self.max_tokens
+            self._largest, self._share = counted, share
         elif reported > self.max_tokens / 2:
-            self._share = min(self._share, fitting / self.max_tokens)
+            self._share = min(self._share, share)
 
     def fit(self, history: History, tools: Schemas, on_summary: OnSummary) -> list[Json]:
         """Return what to send of an agent's history. `on_summary` gets each reply and request."""
-        self._summarise(history, tools, on_summary)
+        self.summarise(history, tools, on_summary)
         return window(history, self._room(history.instructions, tools), self._ruler)
 
-    def _summarise(self, history: History, tools: Schemas, on_summary: OnSummary) -> None:
-        """Move old exchanges into the summary."""
+    def summarise(self, history: History, tools: Schemas, on_summary: OnSummary) -> None:
+        """The first half of `fit`: if the budget is full, move old exchanges into the summary."""
         room, ruler = self._room(history.instructions, tools), self._ruler
         if all_fits(history, room, ruler):
             return
@@ -117,13 +123,19 @@ class ContextManager:
             except LLMError as error:
                 log.warning("No summary, so old messages wait for the next try. %s", error)
                 return
-            self.calibrate(request, None, reply)
+            if reply.usage.get("prompt", 0) > self._size(to_wire(request), None):
+                self.calibrate(request, None, reply.usage["prompt"])
             if summary := read_summary(reply, room // 3, ruler):
                 history.replace(taken, summary)
             on_summary(reply, request)
             if not summary:
                 log.warning("The summary was empty or cut off, so old messages wait.")
                 return
+
+    _summarise = summarise  # the name by which copies of lesson 9.1 from 0.1.0 show it
+
+    def _usage(self) -> Counter[str]:
+        return Counter(getattr(self.llm, "usage", {}))  # A wrapper of the client may have none.
 
     def _budget(self) -> int:
         """`max_tokens`, in our own count."""

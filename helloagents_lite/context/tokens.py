@@ -16,9 +16,9 @@ ASCII_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,5}| ?[!-/:-~]| {1,4}|[\x00-\x7f]")
 
 
 def estimate_tokens(text: str) -> int:
-    """Too high on purpose: one for five letters, a digit or a sign; two for a Chinese character."""
+    """Too high on purpose: one for five letters, a digit or a sign; seven for three in Chinese."""
     extra_bytes = len(text.encode(errors="surrogatepass")) - len(text)
-    return len(ASCII_PIECE.findall(text)) + extra_bytes
+    return len(ASCII_PIECE.findall(text)) + extra_bytes * 7 // 6
 
 
 class Ruler:
@@ -27,6 +27,9 @@ class Ruler:
     def __init__(self, counter: Count) -> None:
         self._counter = counter
         self.count = lru_cache(1024)(counter)  # Each turn asks about the same texts again.
+
+    def __reduce__(self) -> tuple[type, tuple[Count]]:
+        return Ruler, (self._counter,)  # A cache cannot be pickled.
 
     def size(self, messages: Iterable[Json]) -> int:
         """The tokens in these messages, with their tool calls and their reasoning."""

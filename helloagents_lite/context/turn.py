@@ -8,7 +8,7 @@ from ..errors import ContextOverflowError
 from ..llm.replies import make_ids_unique
 from ..messages import INSTRUCTING, Json, Message, says, text_of, to_wire
 from .conversation import Conversation, Pause
-from .history import HEADING, History, joined, unanswered, with_text
+from .history import HEADING, History, is_result, joined, unanswered, with_text
 from .manager import ContextManager, OnSummary, Schemas
 
 log = logging.getLogger("helloagents_lite.context")
@@ -26,18 +26,24 @@ def clip(text: str, limit: int) -> str:
     return text[: limit - limit // 4] + marker + text[-(limit // 4) :]
 
 
+def after_task(work: Work) -> list[Json]:
+    return [message for message in to_wire(work) if message["role"] != "system"][1:]
+
+
 class Turn:
-    def __init__(
-        self, conversation: Conversation, resumed: Pause | None, context: str, images: list[Json]
-    ) -> None:
-        self.conversation, self.resumed, self.images = conversation, resumed, images
+    def __init__(self, resumed: Pause | None, context: str, images: list[Json]) -> None:
+        self.resumed, self.images = resumed, images
         self.context = [says("user", f"Context:\n{context}")] if context else []
-        self.earlier = conversation.messages[: resumed.start if resumed else None]
-        self.summary, self.start = conversation.summary, min(conversation.start, len(self.earlier))
         self.skipped = self.longest = 0  # how many steps are not sent, and a limit on results
         self.latest: list[Json] = []  # the work in the latest request
         self.kept: Work = []  # the work that will join the conversation
         self.is_on_kept = False
+
+    def join(self, talk: Conversation) -> None:
+        talk.notice_edits()
+        self.conversation = talk
+        self.earlier = talk.messages[: self.resumed.start if self.resumed else None]
+        self.summary, self.start = talk.summary, min(talk.start, len(self.earlier))
 
     def follow(self, work: Work, keep_if: Json | None) -> bool:
         """Take the work for the next request. Say whether it is new, or the last one's grown."""
@@ -46,6 +52,8 @@ class Turn:
         self.kept = work if self.is_on_kept else self.kept
         if is_new := self.latest[:1] != before[:1] or len(self.latest) <= len(before):
             self.skipped = self.longest = 0
+        # The last request may have ended with second tries, which are not part of the work.
+        self.skipped = min(self.skipped, len(after_task(before)))
         return is_new
 
     def send(
@@ -81,45 +89,46 @@ class Turn:
                 log.info("The context overflowed. Trying again with less.")
                 continue
             if manager:
-                manager.calibrate(messages, tools, reply)
+                manager.calibrate(messages, tools, reply.usage.get("prompt", 0))
             if reply.tool_calls and (self.start or self.skipped or manager):
                 make_ids_unique(reply.tool_calls, self.earlier + steps)  # Some were out of sight.
             return reply, messages
 
     def steps(self, unanswered_text: str = UNFINISHED) -> list[Json]:
         """What followed the task in the work that is kept, with a result for every call."""
-        steps = [message for message in to_wire(self.kept) if message["role"] != "system"][1:]
-        result = says("tool", unanswered_text)
+        steps, result = after_task(self.kept), says("tool", unanswered_text)
         return steps + [result | {"tool_call_id": id} for id in unanswered(steps)]
 
     def keep(self, task: str, answer: Json | None, paused_run: Json | None) -> None:
         """Add the turn to the conversation. One that got nowhere leaves no trace."""
-        talk, steps = self.conversation, self.steps(NOT_RUN if paused_run else UNFINISHED)
+        steps = self.steps(NOT_RUN if paused_run else UNFINISHED)
         if answer and not (steps and steps[-1]["role"] == "assistant"):
             steps.append(answer)
         if not steps:
             return
-        start, whole = len(self.earlier), [self._with_images(says("user", task)), *steps]
+        talk, start = self.conversation, len(self.earlier)
+        whole = [self._with_images(says("user", task)), *steps]
         later = talk.messages[self.resumed.end if self.resumed else start :]
-        talk.messages = [*self.earlier, *whole, *later]
+        talk.known = [*self.earlier, *whole]
+        talk.messages = [*talk.messages[:start], *whole, *later]
         talk.pause = Pause(uuid4(), start, start + len(whole), paused_run) if paused_run else None
         talk.summary, talk.start = self.summary, self.start
         if self.skipped and self.is_on_kept and not paused_run:
             talk.summary = self.summary or clip(task, 10 * SHORTEST_CLIP)
-            talk.start = start + 1 + self.skipped
+            talk.start = start + 1 + min(self.skipped, len(after_task(self.kept)))
 
     def _before(self, system: str) -> list[Json]:
         messages = [says("system", system)] if system else []
         messages += [m for m in self.earlier[: self.start] if m["role"] in INSTRUCTING]
         messages += [says("user", HEADING + self.summary)] if self.summary else []
-        return messages + self.earlier[self.start :]
+        return messages + list(map(self._clipped, self.earlier[self.start :]))
 
     def _with_images(self, task: Json) -> Json:
         pictured = task | {"content": self.images} if self.images else task
         return with_text(pictured, text_of(task["content"]))
 
     def _clipped(self, step: Json) -> Json:
-        if not self.longest or step["role"] == "assistant":
+        if not (self.longest and is_result(step)):
             return step
         return with_text(step, clip(text_of(step["content"]), self.longest))
 
@@ -137,12 +146,16 @@ class Turn:
         We cannot count tokens as the server does, so each try gives up half of something.
         """
         end, shown = len(self.earlier), range(self.skipped, len(steps))
-        runs = [n for n in range(self.start, end) if self.earlier[n]["role"] == "user"]
+        asked = [n for n in range(self.start, end) if self.earlier[n]["role"] == "user"]
+        runs = [n for n in asked if not is_result(self.earlier[n])]
         replies = [n for n in shown if steps[n]["role"] == "assistant"]
-        longest = max((len(steps[n]["content"]) for n in {*shown} - {*replies}), default=0)
+        results = filter(is_result, steps[self.skipped :] or self.earlier[self.start :])
+        longest = max((len(text_of(result["content"])) for result in results), default=0)
         longest = min(longest, self.longest or longest)
-        if self.summary or self.start < end:
-            self.summary, self.start = "", runs[len(runs) // 2] if len(runs) > 1 else end
+        if len(runs) > 1:
+            self.summary, self.start = "", runs[len(runs) // 2]
+        elif (self.summary or self.start < end) and (steps or longest <= SHORTEST_CLIP):
+            self.summary, self.start, self.longest = "", end, 0
         elif len(replies) > 1 and longest <= 10 * SHORTEST_CLIP:
             self.skipped = replies[len(replies) // 2]
         elif longest > SHORTEST_CLIP:  # One large result should not cost all the work before it.

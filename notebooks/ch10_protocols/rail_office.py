@@ -3,7 +3,6 @@
 `running` starts this file as a second process, and `main` is what that process does.
 """
 
-import asyncio
 import json
 import logging
 import os
@@ -98,13 +97,11 @@ def say(task: TaskUpdater, text: str) -> Message:
 
 
 async def work(clerk: Clerk, text: str, task: TaskUpdater) -> str:
-    """Run the clerk on a thread, so that the server stays free, and report each of its steps."""
-    events, last = clerk.stream(text), ""
-    while (event := await asyncio.to_thread(next, events, None)) is not None:
+    """Run the clerk, and report each of its steps. The server stays free meanwhile."""
+    async for event in clerk.astream(text):
         if isinstance(event, Step) and event.kind == "tool":
             await task.update_status(TaskState.TASK_STATE_WORKING, say(task, f"used {event.name}"))
-        last = str(event)
-    return last
+    return str(event)  # The last event is the result.
 
 
 def card(url: str) -> AgentCard:

@@ -208,6 +208,47 @@ def test_an_overflow_within_a_run(serve, go, kind, words):
     assert_valid(agent)
 
 
+@pytest.mark.parametrize("kind", [Agent, ReActAgent])
+def test_a_result_that_overflowed_does_not_cost_the_next_run_its_memory(serve, kind):
+    def rule(request):
+        if request.user == "And then?":
+            return "Action: Finish[more]"
+        return model(lambda results: "done" if results else Call("read", page=1))(request)
+
+    mock = serve(rule, context_window=700)
+    agent = kind(mock.llm, [tool(lambda page: "word " * 3000, name="read")])
+    agent.run("the task")
+    agent.run("And then?")
+    assert all(text in mock.requests[-1].text for text in ("the task", "clipped", "done"))
+
+
+def test_a_second_helper_does_not_repeat_a_risky_call_that_timed_out(serve):
+    paid = []
+
+    @tool(risky=True)
+    def pay():
+        paid.append(1)
+        raise TimeoutError
+
+    def rule(request):
+        name, times = ("clerk", 2) if "clerk" in request.tools else ("pay", 1)
+        arguments = {"task": "Pay."} if name == "clerk" else {}
+        return Call(name, **arguments) if len(request.results) < times else "No luck."
+
+    llm = serve(rule).llm
+    Agent(llm, [Agent(llm, [pay], approve=lambda *_: True).as_tool("clerk")]).run("Go")
+    assert paid == [1]
+
+
+def test_a_bad_entry_in_messages_does_not_lock_the_agent(serve):
+    agent = Agent(serve(lambda request: "OK").llm)
+    agent.messages.append("Hello")
+    with pytest.raises(TypeError, match="list of messages"):
+        agent.run("Go")
+    agent.messages.pop()
+    assert agent.run("Go") == "OK"
+
+
 def test_a_task_that_cannot_fit_loses_nothing(serve, go, kind):
     agent = kind(serve(model(until_it_works), context_window=700).llm, [double])
     go(agent)

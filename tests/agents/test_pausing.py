@@ -4,12 +4,13 @@ import json
 import shutil
 import subprocess
 import sys
+from copy import copy
 from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
 
-from helloagents_lite import Agent, BaseAgent, HelloAgentsError, ReActAgent, tool
+from helloagents_lite import Agent, BaseAgent, ContextManager, HelloAgentsError, ReActAgent, tool
 from helloagents_lite.course import Call
 from helloagents_lite.mock.strict import validate
 
@@ -200,3 +201,74 @@ def test_what_cannot_pause_refuses_the_option(serve):
     ]:
         with pytest.raises(TypeError):
             refused()
+
+
+@pytest.mark.parametrize("tools", [[look], [look, tool(lambda train: note("ran"), name="book")]])
+@pytest.mark.parametrize("approved", [True, False])
+def test_a_tool_that_is_missing_or_no_longer_risky_is_not_resumed(serve, tools, approved):
+    llm = serve(in_rounds([LOOK, BOOK])).llm
+    first, second = pausing(llm), Agent(llm, tools, approve="later")
+    first.run("Go")
+    first.save("c.json")
+    second.load("c.json")
+    with pytest.raises(HelloAgentsError, match=r"risky tools \['book'\]"):
+        second.resume(approved)
+    assert done() == ["look G1"] and first.resume(True) == "look G1 | book G1"
+
+
+@pytest.mark.parametrize(
+    "damage", [{"id": "../x"}, {"start": -1}, {"end": 99}, {"run": {}}, {"run": None}]
+)
+def test_a_damaged_pause_is_named_and_runs_nothing(serve, damage):
+    saved = json.loads(SAMPLE.read_bytes())
+    saved["pause"] |= damage
+    Path("c.json").write_text(json.dumps(saved), encoding="utf-8")
+    agent = pausing(serve().llm)
+    with pytest.raises(HelloAgentsError, match=r"not a saved conversation|damaged"):
+        agent.load("c.json")
+        agent.resume(True)
+    assert not Path("done.txt").exists()
+
+
+def test_an_agent_and_its_copy_cannot_both_say_yes(serve):
+    agent = pausing(serve(in_rounds([BOOK])).llm)
+    agent.run("Go")
+    twin = copy(agent)
+    assert agent.resume(True) == "book G1"
+    with pytest.raises(HelloAgentsError, match="have been decided"):
+        twin.resume(True)
+    assert done() == ["book G1"]
+
+
+def test_a_pause_survives_an_added_message_but_not_its_own_removal(serve):
+    agent = pausing(serve(in_rounds([BOOK])).llm)
+    agent.run("Go")
+    agent.messages += [{"role": "user", "content": "Still there?"}]
+    assert agent.resume(True) == "book G1" and agent.messages[-1]["content"] == "Still there?"
+    agent.reset()
+    agent.run("Go")
+    agent.messages.clear()
+    with pytest.raises(HelloAgentsError, match="No call waits"):
+        agent.resume(True)
+
+
+def test_two_pauses_with_an_image_and_a_summary_survive_their_files(serve):
+    def rule(request):
+        if request.user.startswith("Earlier summary:"):
+            return "We talked."
+        return in_rounds([BOOK], [Call("book", train="G2")])(request)
+
+    sides = ["user", "assistant"] * 3
+    mock, old = serve(rule), [{"role": role, "content": "word " * 300} for role in sides]
+    Path("a.png").write_bytes(b"\x89PNG")
+    agent = pausing(mock.llm, messages=old, context_manager=ContextManager(mock.llm, 2000))
+    result = agent.run("Go", images=["a.png"])
+    while result.pending:
+        agent.save("c.json")
+        agent = pausing(mock.llm, context_manager=ContextManager(mock.llm, 2000))
+        agent.load("c.json")
+        result = agent.resume(True)
+    assert result == "book G1 | book G2" and result.token_usage["total"] == mock.llm.usage["total"]
+    sent = str(mock.requests[-1].body)
+    assert "We talked." in sent and sent.count("data:image/png") == 1
+    assert agent.messages[:6] == old and len(agent.messages) == 12

@@ -1,9 +1,13 @@
 """What is particular to ReAct, Plan-and-Solve and Reflection."""
 
+import threading
+
 import pytest
+from pydantic import BaseModel
 
 from helloagents_lite import PlanAndSolveAgent, ReActAgent, ReflectionAgent
 from helloagents_lite.course import world
+from helloagents_lite.tools import calculator
 
 
 def test_react_sends_no_tools_and_ignores_an_invented_observation(serve):
@@ -85,3 +89,29 @@ def test_the_models_verdict_is_read(serve, verdict, approved):
     result = ReflectionAgent(mock.llm, max_steps=4).run("Go")
     assert result.stop_reason == ("answer" if approved else "max_steps")
     assert result.endswith("my draft")
+
+
+class Sum(BaseModel):
+    total: int
+
+
+@pytest.mark.parametrize("kind", [ReActAgent, PlanAndSolveAgent, ReflectionAgent])
+@pytest.mark.parametrize("reply", ['{"total": 5}', 'Here it is:\n```json\n{"total": 5}\n```'])
+def test_a_typed_answer_needs_no_finish_around_it(serve, go, kind, reply):
+    def rule(request):
+        if "Make a short plan" in request.user:
+            return '["add"]'
+        return "APPROVED" if "APPROVED" in request.user else reply
+
+    assert go(kind(serve(rule).llm, [calculator]), output=Sum).value == Sum(total=5)
+
+
+def test_a_critic_may_be_async_and_a_plain_one_runs_on_the_callers_thread(serve, go):
+    llm, threads = serve(lambda request: "5").llm, []
+
+    async def approves(answer):
+        return None
+
+    for critic in [approves, lambda answer: threads.append(threading.current_thread())]:
+        assert go(ReflectionAgent(llm, critic=critic)) == "5"
+    assert threads == [threading.current_thread()]
