@@ -86,7 +86,7 @@ def real_texts() -> dict[str, list[str]]:
 def estimate() -> None:
     from tokenizers import Tokenizer  # comes with `--all`
 
-    print("The estimate over the true count. Under 1, a request could pass its budget.")
+    print("The estimate over the true count. Under 1, it needs the server's correction.")
     samples = real_texts()
     for name in TOKENIZERS:
         tokenizer = Tokenizer.from_pretrained(name)

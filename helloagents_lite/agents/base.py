@@ -97,7 +97,7 @@ class BaseAgent:
             step = run.replayed() or run.record(run.call_model(messages, schemas, options))
             assert step.reply is not None
             try:
-                reply = usable(step.reply, schemas, f"call_{len(run.turn.earlier)}_{run.calls}")
+                reply = usable(step.reply, schemas, f"call_{run.turn.place}_{run.calls}")
                 run.dispatcher.expect(reply.tool_calls)
                 return reply
             except ParseError as error:

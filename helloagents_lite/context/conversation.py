@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from ..errors import HelloAgentsError
 from ..keys import hide_keys
-from ..messages import Json, Message, mend, to_wire
+from ..messages import INSTRUCTING, Json, Message, mend, to_wire
 from ..textfile import replace_file
 
 FORMAT = 2
@@ -35,9 +35,16 @@ class Conversation:
     pause: Pause | None = None
 
     def __post_init__(self) -> None:
-        self.known = list(self.messages)  # what the summary and the pause are about
+        self._take_stock()
         self.approved: set[UUID] = set()  # shared with an agent's copies
         self.folder: Path | None = None  # where it was last saved or loaded
+
+    def __getstate__(self) -> Json:
+        return vars(self) | {"messages": list(self.messages), "known": list(self.known)}
+
+    def put(self, start: int, end: int, messages: list[Json]) -> None:
+        self.messages = list(self.messages)  # A list that the user took earlier stays as it was.
+        self.messages[start:end] = self.known[start:end] = messages
 
     def notice_edits(self) -> None:
         """`messages` is open to its user. What was made from a part that has changed must go."""
@@ -48,7 +55,12 @@ class Conversation:
             self.summary, self.start = "", 0
         if self.pause and now[: self.pause.end] != known[: self.pause.end]:
             self.pause = None
-        self.messages, self.known = now, list(now)
+        self.messages[:] = now
+        self._take_stock()
+
+    def _take_stock(self) -> None:
+        self.known = list(self.messages)  # what the summary and the pause are about
+        self.instructions = [m for m in self.known if m.get("role") in INSTRUCTING]
 
     def save(self, path: Path) -> None:
         self.notice_edits()

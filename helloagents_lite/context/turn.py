@@ -31,6 +31,8 @@ def after_task(work: Work) -> list[Json]:
 
 
 class Turn:
+    """It sends a `summary`, the `earlier` messages that follow that, the task and its steps."""
+
     def __init__(self, resumed: Pause | None, context: str, images: list[Json]) -> None:
         self.resumed, self.images = resumed, images
         self.context = [says("user", f"Context:\n{context}")] if context else []
@@ -42,8 +44,8 @@ class Turn:
     def join(self, talk: Conversation) -> None:
         talk.notice_edits()
         self.conversation = talk
-        self.earlier = talk.messages[: self.resumed.start if self.resumed else None]
-        self.summary, self.start = talk.summary, min(talk.start, len(self.earlier))
+        self.place = self.resumed.start if self.resumed else len(talk.messages)
+        self.summary, self.earlier = talk.summary, talk.messages[talk.start : self.place]
 
     def follow(self, work: Work, keep_if: Json | None) -> bool:
         """Take the work for the next request. Say whether it is new, or the last one's grown."""
@@ -90,8 +92,8 @@ class Turn:
                 continue
             if manager:
                 manager.calibrate(messages, tools, reply.usage.get("prompt", 0))
-            if reply.tool_calls and (self.start or self.skipped or manager):
-                make_ids_unique(reply.tool_calls, self.earlier + steps)  # Some were out of sight.
+            if reply.tool_calls:  # The model may not have seen the ids that it used before.
+                make_ids_unique(reply.tool_calls, self.conversation.known[: self.place] + steps)
             return reply, messages
 
     def steps(self, unanswered_text: str = UNFINISHED) -> list[Json]:
@@ -106,22 +108,20 @@ class Turn:
             steps.append(answer)
         if not steps:
             return
-        talk, start = self.conversation, len(self.earlier)
-        whole = [self._with_images(says("user", task)), *steps]
-        later = talk.messages[self.resumed.end if self.resumed else start :]
-        talk.known = [*self.earlier, *whole]
-        talk.messages = [*talk.messages[:start], *whole, *later]
-        talk.pause = Pause(uuid4(), start, start + len(whole), paused_run) if paused_run else None
-        talk.summary, talk.start = self.summary, self.start
+        talk, whole = self.conversation, [self._with_images(says("user", task)), *steps]
+        talk.put(self.place, self.resumed.end if self.resumed else self.place, whole)
+        end = self.place + len(whole)
+        talk.pause = Pause(uuid4(), self.place, end, paused_run) if paused_run else None
+        talk.summary, talk.start = self.summary, self.place - len(self.earlier)
         if self.skipped and self.is_on_kept and not paused_run:
             talk.summary = self.summary or clip(task, 10 * SHORTEST_CLIP)
-            talk.start = start + 1 + min(self.skipped, len(after_task(self.kept)))
+            talk.start = self.place + 1 + min(self.skipped, len(after_task(self.kept)))
 
     def _before(self, system: str) -> list[Json]:
         messages = [says("system", system)] if system else []
-        messages += [m for m in self.earlier[: self.start] if m["role"] in INSTRUCTING]
+        messages += [m for m in self.conversation.instructions if m not in self.earlier]
         messages += [says("user", HEADING + self.summary)] if self.summary else []
-        return messages + list(map(self._clipped, self.earlier[self.start :]))
+        return messages + list(map(self._clipped, self.earlier))
 
     def _with_images(self, task: Json) -> Json:
         pictured = task | {"content": self.images} if self.images else task
@@ -135,9 +135,8 @@ class Turn:
     def _follow_summary(self, history: History, step_count: int) -> None:
         task = next(n for n, each in enumerate(history.exchanges) if each is history.task)
         left = sum(map(len, history.exchanges[:task]))
-        unsummarised = range(self.start, len(self.earlier))
-        said = [n for n in unsummarised if self.earlier[n]["role"] not in INSTRUCTING]
-        self.summary, self.start = history.summary, said[-left] if left else len(self.earlier)
+        said = [n for n, message in enumerate(self.earlier) if message["role"] not in INSTRUCTING]
+        self.summary, self.earlier = history.summary, self.earlier[said[-left] :] if left else []
         self.skipped = step_count - sum(map(len, history.exchanges[task + 1 :]))
 
     def _shrink(self, steps: list[Json]) -> bool:
@@ -145,17 +144,15 @@ class Turn:
 
         We cannot count tokens as the server does, so each try gives up half of something.
         """
-        end, shown = len(self.earlier), range(self.skipped, len(steps))
-        asked = [n for n in range(self.start, end) if self.earlier[n]["role"] == "user"]
-        runs = [n for n in asked if not is_result(self.earlier[n])]
-        replies = [n for n in shown if steps[n]["role"] == "assistant"]
-        results = filter(is_result, steps[self.skipped :] or self.earlier[self.start :])
+        runs = [n for n, m in enumerate(self.earlier) if m["role"] == "user" and not is_result(m)]
+        replies = [n for n in range(self.skipped, len(steps)) if steps[n]["role"] == "assistant"]
+        results = filter(is_result, steps[self.skipped :] or self.earlier)
         longest = max((len(text_of(result["content"])) for result in results), default=0)
         longest = min(longest, self.longest or longest)
         if len(runs) > 1:
-            self.summary, self.start = "", runs[len(runs) // 2]
-        elif (self.summary or self.start < end) and (steps or longest <= SHORTEST_CLIP):
-            self.summary, self.start, self.longest = "", end, 0
+            self.summary, self.earlier = "", self.earlier[runs[len(runs) // 2] :]
+        elif (self.summary or self.earlier) and (steps or longest <= SHORTEST_CLIP):
+            self.summary, self.earlier, self.longest = "", [], 0
         elif len(replies) > 1 and longest <= 10 * SHORTEST_CLIP:
             self.skipped = replies[len(replies) // 2]
         elif longest > SHORTEST_CLIP:  # One large result should not cost all the work before it.
