@@ -167,11 +167,18 @@ def test_update_carries_answers_cells_and_rules(demo, run, name):
     assert "ch01" not in run("update") and contents() == after
 
 
+@pytest.mark.parametrize(("changed", "told"), [("two", True), ("end", False)])
+def test_a_reworded_exercise_is_pointed_out(demo, run, changed, told):
+    write_lesson(LESSON, CELLS | {"shout": ANSWER})
+    change_the_course(cells=CELLS | {changed: "# Now do it in Chinese too"})
+    assert ("run its check again" in run("update")) == told and ANSWER in sources()
+
+
 def test_an_answer_follows_its_exercise_to_another_lesson(demo, run):
     write_lesson(LESSON, with_cell(CELLS | {"shout": ANSWER}, "shout", note="# Why it works"))
     change_the_course(cells={name: CELLS[name] for name in ("title", "one", "two", "end")})
     write_lesson(NEW / "more.ipynb", {"head": "# More", "task": STUB.replace("...", "... or 0")})
-    assert "starting code has changed" in run("update")
+    assert "run its check again" in run("update")
     assert sources(MINE / "more.ipynb") == ["# More", ANSWER, "# Why it works"]
     assert ANSWER not in sources()
 
@@ -346,6 +353,7 @@ def test_stopped_at_any_step_the_next_start_has_the_old_chapter_or_the_new(demo,
         printed += run("update")
         assert contents(MINE) == new and "cell 2 (a = 5)" in printed, step
         assert old["demo.ipynb"] in backups("demo.ipynb")
+        assert sorted(os.listdir("my")) == sorted([".backups", *os.listdir("before")])
     assert step > 10
 
 

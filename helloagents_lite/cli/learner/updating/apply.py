@@ -12,11 +12,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from .disk import write_whole
 from .plan import Plan, chapter_of
 from .record import Record
 
 BACKUPS = ".backups"
-DRAFT = ".workbook-draft"
 
 
 class Update:
@@ -69,7 +69,7 @@ class Update:
 
     def _back_up(self, chapter: str, plan: Plan) -> None:
         for name in plan.mine:
-            _write(self._backup / name, plan.mine[name], flush=True)
+            write_whole(self._backup / name, plan.mine[name], flush=True)
         self.tell(f"Updating {chapter}, with your work. Its backup is {self._backup / chapter}")
         for note in plan.notes:  # before the swap, after which they could not be worked out again
             self.tell(note)
@@ -80,24 +80,10 @@ class Update:
         self.record.unfinished.append(chapter)
         self.record.save(self.workbook)
         for name, data in plan.write.items():
-            _write(self.workbook / name, data, flush=bool(plan.edited))
+            write_whole(self.workbook / name, data, flush=bool(plan.edited))
         for name in plan.remove:
             (self.workbook / name).unlink(missing_ok=True)
             with suppress(OSError):  # It stops at the first folder that holds anything.
                 os.removedirs((self.workbook / name).parent)
         self.added += len(arrivals)
         self.updated += len(plan.replaced)
-
-
-def _write(path: Path, data: bytes, *, flush: bool) -> None:
-    """With `flush`, the file outlasts a power cut. That is too slow for a whole course."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for leftover in path.parent.glob(f"{DRAFT}-*"):
-        leftover.unlink(missing_ok=True)
-    draft = path.with_name(f"{DRAFT}-{os.getpid()}")
-    with draft.open("wb") as file:
-        file.write(data)
-        if flush:
-            file.flush()
-            os.fsync(file.fileno())
-    draft.replace(path)

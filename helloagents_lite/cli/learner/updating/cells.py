@@ -5,9 +5,10 @@ translated or split in two.
 """
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
-from ....course.language import english_of
+from ....course.language import english_of, is_chinese
 from ....messages import Json
 from ...notebooks import CHECKED, hide_keys
 from .parts import Fingerprint, dump_notebook, hash_cell, hash_text, parse_notebook, source_of
@@ -25,7 +26,8 @@ class Place:
 class Lesson:
     """A new notebook, which is being filled with the learner's work."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
         self.notebook: Json = parse_notebook(data) or {"cells": []}
         self.places = {cell["id"]: Place(cell) for cell in self.notebook["cells"]}
         self.hashes = {hash_cell(place.cell): place for place in self.places.values()}
@@ -47,14 +49,14 @@ class Lessons:
     """The new notebooks of one chapter. `notes` says what they had no place for."""
 
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.lessons = {name: Lesson(data) for name, data in files.items()}
+        self.lessons = {name: Lesson(name, data) for name, data in files.items()}
         self.notes: list[str] = []
 
     def carry(self, name: str, notebook: Json, base: Fingerprint) -> None:
         """Take in the work in one of the learner's notebooks, which was copied from `base`."""
         cells = notebook["cells"]
         _restore_ids(cells, base)
-        lesson = self._successor(name, cells) or Lesson(b"")
+        lesson = self._successor(name, cells) or Lesson(name, b"")
         above, taken = lesson.top, set()
         # The cells that came from another notebook, such as this one in the other language.
         earlier = {(place, hash_cell(cell)) for place in self._places() for cell in place.below}
@@ -74,6 +76,7 @@ class Lessons:
                 self._note_left_out(name, number, cell)
             else:
                 above.below.append(cell)
+        self._note_changed_exercises(name, cells, base)
 
     def _places(self) -> list[Place]:
         return [
@@ -115,25 +118,36 @@ class Lessons:
         """Put the learner's version of a cell in its place, unless the course's must stand."""
         course, now = hash_cell(home.cell), hash_cell(cell)
         held = hash_cell(home.theirs or home.cell)
-        exercise = ", ".join(sorted(_exercises(home.cell)))
         version = cell | {"id": home.cell["id"], "metadata": home.cell["metadata"]}
         if now == course:
             home.theirs = home.theirs or version  # for its outputs
         elif now in (was, held) or seen or not source_of(cell):
             pass  # no work, or work that is here already
-        elif was != course and not exercise:
+        elif was != course and not _exercises(home.cell):
             return False
         elif held != course:
             home.below.append(cell)
             self.notes.append(f"{name}: you had two versions of a cell. Both are in the lesson.")
         else:
             home.theirs = version
-            if was and was != course:
-                self.notes.append(
-                    f"{name}: your answer to {exercise} is kept, but the exercise's starting code "
-                    "has changed. Read it again."
-                )
         return True
+
+    def _note_changed_exercises(self, name: str, cells: list[Json], base: Fingerprint) -> None:
+        """An answer may no longer pass, if the starting code or the text above it is new."""
+        as_copied = set(base.values())
+        answered = {
+            e for cell in cells if hash_cell(cell) not in as_copied for e in _exercises(cell)
+        }
+        for lesson in self.lessons.values():
+            translated = is_chinese(Path(lesson.name)) != is_chinese(Path(name))
+            for text, stub in pairwise([lesson.top, *lesson.places.values()]):
+                asked = [stub.cell] if translated or not text.cell else [text.cell, stub.cell]
+                exercise = ", ".join(sorted(_exercises(stub.cell) & answered))
+                if exercise and base and not {*map(hash_cell, asked)} <= as_copied:
+                    self.notes.append(
+                        f"{lesson.name}: your answer to {exercise} is kept, but the exercise or "
+                        "the text above it has changed. Read it, and run its check again."
+                    )
 
     def _note_left_out(self, name: str, number: int, cell: Json) -> None:
         start = hide_keys(source_of(cell).partition("\n")[0])[:40]

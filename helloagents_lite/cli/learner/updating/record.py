@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ....course import language
-from ....textfile import replace_file
+from .disk import write_whole
 from .parts import Fingerprint
 
 # Release 0.1.0 kept no such record. This stands in for it: every file, in both languages.
@@ -32,7 +32,7 @@ class Record:
 
     def save(self, workbook: Path) -> None:
         stored = {"format": language.FORMAT, **asdict(self)}
-        replace_file(workbook / language.SETTINGS, json.dumps(stored) + "\n")
+        write_whole(workbook / language.SETTINGS, json.dumps(stored).encode(), flush=True)
 
     def is_sound(self) -> bool:
         return (
