@@ -155,12 +155,12 @@ def scale_row(path: Path, size: int) -> str:
                 floor += cpu_seconds(bare, match_any(query, singles=False))
                 ours += cpu_seconds(kb.search, query)
             chunks, size_on_disk = len(kb), file.stat().st_size
-            erasing = cpu_seconds(kb.remove, "d0")
+            removing = cpu_seconds(kb.remove, "d0")
             return (
                 f"{chunks:7,} chunks: indexing {1000 * indexing / chunks:.2f} ms a chunk; search "
                 f"{1000 * ours / QUERIES:.1f} ms, bare {1000 * floor / QUERIES:.1f} ms, ratio "
                 f"{ours / floor:.2f}; peak {megabytes:.0f} MB; "
-                f"file {size_on_disk / 1e6:.0f} MB; removing one document {erasing:.1f} s"
+                f"file {size_on_disk / 1e6:.0f} MB; removing one document {1000 * removing:.0f} ms"
             )
 
 

@@ -25,7 +25,7 @@ RADICALS = (
 )
 RADICAL_TABLE = dict(enumerate(RADICALS, 0x2E81))
 # We split the words ourselves. FTS5 then drops accents and English endings, and ranks by BM25.
-WORD_INDEX = "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter unicode61')"
+WORD_INDEX = "words USING fts5(text, tokenize='porter unicode61')"
 
 
 def fold(text: str) -> str:

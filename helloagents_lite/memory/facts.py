@@ -1,7 +1,12 @@
-"""`Memory`: short facts that outlive a conversation."""
+"""`Memory`: short facts that outlive a conversation.
+
+A forgotten fact must leave the file, so the file holds its text once, where SQLite never copies
+it. A word index keeps what was deleted from it, so ours is in memory.
+"""
 
 import sqlite3
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -10,27 +15,22 @@ from ..errors import HelloAgentsError
 from ..keys import hide_keys
 from ..messages import mend
 from ..tools.base import Tool, tool
-from ..words import index_words, search_words
+from ..words import WORD_INDEX, index_words, search_words
 from .store import MAX_QUERY, Layout, Store, check_search, check_text
 
 MAX_FACT = 10_000  # characters
 HALF_LIFE = 30 * 24 * 3600  # seconds
 CANDIDATES = 200  # the best matches by words, which recency and importance then reorder
-COLUMNS = "id, text, importance, time"
-LAYOUT = Layout(
-    "Memory",
-    int.from_bytes(b"HAme"),
-    [
-        # AUTOINCREMENT never reuses an id, so an old number cannot name a new fact.
-        "CREATE TABLE facts (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL,"
-        " plain TEXT NOT NULL UNIQUE, importance REAL NOT NULL, time REAL NOT NULL)",
-        "CREATE INDEX facts_by_importance ON facts (importance, time)",
-        "CREATE TRIGGER fact_deleted AFTER DELETE ON facts"
-        " BEGIN DELETE FROM words WHERE rowid = old.id; END",
-    ],
-    "facts",
-    lambda db: db.execute("SELECT id, text FROM facts"),
-)
+TABLES = [
+    # AUTOINCREMENT never reuses an id, so an old number cannot name a new fact.
+    "CREATE TABLE facts (id INTEGER PRIMARY KEY AUTOINCREMENT, importance REAL NOT NULL,"
+    " time REAL NOT NULL, checksum INTEGER NOT NULL, padding BLOB NOT NULL, text TEXT NOT NULL)",
+    "CREATE INDEX facts_by_importance ON facts (importance, time)",
+    "CREATE INDEX facts_by_checksum ON facts (checksum)",
+]
+# SQLite moves rows from page to page, and leaves copies behind. A page of padding pushes the text
+# into an overflow page of its own, which never moves, and is zeroed when the row is deleted.
+INSERT = "INSERT INTO facts SELECT ?, ?, ?, ?, zeroblob(page_size), ? FROM pragma_page_size"
 
 
 class Fact(NamedTuple):
@@ -54,8 +54,11 @@ class Memory:
     def __init__(
         self, path: str | Path | None = None, *, clock: Callable[[], float] = time.time
     ) -> None:
-        self._store, self._clock = Store(path, LAYOUT), clock
+        layout = Layout("Memory", int.from_bytes(b"HAme"), 512, TABLES, _upgrade)
+        self._store, self._clock, self._seen_version = Store(path, layout), clock, None
         self._store.upgrade()
+        self._store.execute("ATTACH ':memory:' AS unsaved")
+        self._store.execute(f"CREATE VIRTUAL TABLE unsaved.{WORD_INDEX}")
 
     def add(
         self, text: str, *, importance: float | None = None, replaces: int | None = None
@@ -75,24 +78,26 @@ class Memory:
             raise ValueError("importance goes from 0 to 1.")
         with self._store.writing() as db:
             if replaces is not None:
-                select = "SELECT importance FROM facts WHERE id = ?"
-                if not (old := db.execute(select, (replaces,)).fetchone()):
+                if not (old := _delete(db, replaces)):
                     raise HelloAgentsError(
                         f"There is no fact {replaces} to replace. Nothing was saved."
                     )
-                db.execute("DELETE FROM facts WHERE id = ?", (replaces,))
-                importance = old[0] if importance is None else importance
-            row = self._save(db, hide_keys(mend(text)), importance)
-        self._store.erase_deleted()
-        return row
+                importance = old.importance if importance is None else importance
+            text, now = hide_keys(mend(text)), self._clock()
+            if known := _id_of(db, text):
+                update = "UPDATE facts SET importance = max(importance, ?), time = ? WHERE id = ?"
+                db.execute(update, (importance or 0, now, known))
+                return known
+            values = (None, 0.5 if importance is None else importance, now, _checksum(text), text)
+            return db.execute(INSERT, values).lastrowid or 0
 
     def search(self, query: str, k: int = 5) -> list[Fact]:
         """Return up to `k` facts that share words with the query, best first."""
         check_search(query, k)
         with self._store.reading() as db:
+            self._update_index(db)
             matches = search_words(db, query, max(k, CANDIDATES))
-            select = f"SELECT {COLUMNS} FROM facts WHERE id = ?"
-            facts = [Fact(*db.execute(select, (row,)).fetchone()) for row in matches]
+            facts = [fact for row in matches for fact in _select(db, "WHERE id = ?", row)]
         now, best = self._clock(), max(matches.values(), default=1)
         scored = [
             fact._replace(score=score(matches[fact.id] / best, now - fact.time, fact.importance))
@@ -107,19 +112,14 @@ class Memory:
         """
         facts = self.search(task[:MAX_QUERY], k)
         with self._store.reading() as db:
-            select = f"SELECT {COLUMNS} FROM facts ORDER BY importance DESC, time DESC LIMIT ?"
-            facts += [Fact(*row) for row in db.execute(select, (k,))]
+            facts += _select(db, "ORDER BY importance DESC, time DESC LIMIT ?", k)
         return "\n".join(dict.fromkeys(f"[{f.id}] {' '.join(f.text.split())}" for f in facts))
 
     def forget(self, fact: Fact | int | str) -> bool:
         """Erase one fact, given as a hit, an id or its whole text. Return whether it was there."""
-        column, value = "id", fact.id if isinstance(fact, Fact) else fact
-        if isinstance(value, str):
-            column, value = "plain", plain(value)
         with self._store.writing() as db:
-            deleted = db.execute(f"DELETE FROM facts WHERE {column} = ?", (value,)).rowcount
-        self._store.erase_deleted()
-        return deleted > 0
+            row = _id_of(db, fact) if isinstance(fact, str) else getattr(fact, "id", fact)
+            return _delete(db, row) is not None
 
     def tools(self) -> list[Tool]:
         """Return the tools `remember`, `recall` and `forget`, for `Agent(llm, tools=...)`."""
@@ -159,8 +159,7 @@ class Memory:
 
     def __iter__(self) -> Iterator[Fact]:
         with self._store.reading() as db:
-            rows = db.execute(f"SELECT {COLUMNS} FROM facts ORDER BY id").fetchall()
-        return (Fact(*row) for row in rows)
+            return iter(_select(db, "ORDER BY id"))
 
     def __enter__(self) -> Self:
         return self
@@ -168,15 +167,44 @@ class Memory:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _save(self, db: sqlite3.Connection, text: str, importance: float | None) -> int:
-        if known := db.execute("SELECT id FROM facts WHERE plain = ?", (plain(text),)).fetchone():
-            update = "UPDATE facts SET importance = max(importance, ?), time = ? WHERE id = ?"
-            db.execute(update, (importance or 0, self._clock(), known[0]))
-            return int(known[0])
-        values = (text, plain(text), 0.5 if importance is None else importance, self._clock())
-        row = db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
-        index_words(db, row, text)
-        return row
+    def _update_index(self, db: sqlite3.Connection) -> None:
+        [(version,)] = db.execute("PRAGMA data_version")  # It changes when someone else writes.
+        if version != self._seen_version:
+            db.execute("DELETE FROM words WHERE rowid NOT IN (SELECT id FROM facts)")
+        last = db.execute("SELECT rowid FROM words ORDER BY rowid DESC LIMIT 1").fetchone()
+        for fact in _select(db, "WHERE id > ?", last[0] if last else 0):
+            index_words(db, fact.id, fact.text)
+        self._seen_version = version
+
+
+def _select(db: sqlite3.Connection, clause: str, *values: object) -> list[Fact]:
+    rows = db.execute(f"SELECT id, text, importance, time FROM facts {clause}", values)
+    return [Fact(*row) for row in rows]
+
+
+def _id_of(db: sqlite3.Connection, text: str) -> int | None:
+    alike = _select(db, "WHERE checksum = ?", _checksum(text))
+    return next((fact.id for fact in alike if plain(fact.text) == plain(text)), None)
+
+
+def _checksum(text: str) -> int:
+    """Long enough to find a repeat quickly, and too short to give a forgotten fact away."""
+    return zlib.crc32(plain(mend(text)).encode()) % 4096
+
+
+def _delete(db: sqlite3.Connection, row: object) -> Fact | None:
+    found = _select(db, "WHERE id = ?", row)
+    db.execute("DELETE FROM facts WHERE id = ?", (row,))
+    db.execute("DELETE FROM words WHERE rowid = ?", (row,))
+    return found[0] if found else None
+
+
+def _upgrade(db: sqlite3.Connection) -> None:
+    facts, last_id = _select(db, ""), db.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
+    for statement in ["DROP TABLE facts", "DROP TABLE words", *TABLES]:
+        db.execute(statement)
+    db.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", last_id)
+    db.executemany(INSERT, [(f.id, f.importance, f.time, _checksum(f.text), f.text) for f in facts])
 
 
 def plain(text: str) -> str:

@@ -7,8 +7,7 @@ import math
 import os
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import NamedTuple, Self
@@ -17,7 +16,7 @@ from ..errors import HelloAgentsError
 from ..keys import hide_keys
 from ..messages import mend
 from ..tools.base import Tool, tool
-from ..words import index_words, search_words
+from ..words import WORD_INDEX, index_words, search_words
 from .embeddings import Embed
 from .folders import Listing, label_of, source_of
 from .readers import MAX_TEXT, VERSION, DocumentError, read_bytes, read_document
@@ -29,28 +28,23 @@ Where = str | PurePath | Iterable[str | PurePath] | None
 
 CANDIDATES = 50  # from each half of a hybrid search
 SMALL = 5_000  # chunks
-LAYOUT = Layout(
-    "KnowledgeBase",
-    int.from_bytes(b"HAkb"),
-    [
-        # `digest` is the SHA-256 of the readers' version and a file, or NULL for added text.
-        "CREATE TABLE documents (source TEXT PRIMARY KEY, digest TEXT)",
-        "CREATE TABLE chunks"
-        " (id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL, text TEXT NOT NULL)",
-        "CREATE INDEX chunks_by_source ON chunks (source)",
-        "CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL)",
-        "CREATE TABLE probes (text TEXT PRIMARY KEY, vector BLOB NOT NULL)",
-        # Vectors are loaded in blocks of 2,048 ids. A block's version goes up when it changes.
-        "CREATE TABLE blocks (number INTEGER PRIMARY KEY, version INTEGER NOT NULL)",
-        "CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN INSERT INTO blocks"
-        " VALUES (new.id / 2048, 1) ON CONFLICT (number) DO UPDATE SET version = version + 1; END",
-        "CREATE TRIGGER chunk_deleted AFTER DELETE ON chunks BEGIN"
-        " DELETE FROM words WHERE rowid = old.id; DELETE FROM vectors WHERE id = old.id;"
-        " UPDATE blocks SET version = version + 1 WHERE number = old.id / 2048; END",
-    ],
-    "documents",
-    lambda db: _with_titles(db),
-)
+TABLES = [
+    f"CREATE VIRTUAL TABLE {WORD_INDEX}",
+    # `digest` is the SHA-256 of the readers' version and a file, or NULL for added text.
+    "CREATE TABLE documents (source TEXT PRIMARY KEY, digest TEXT)",
+    "CREATE TABLE chunks"
+    " (id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL, text TEXT NOT NULL)",
+    "CREATE INDEX chunks_by_source ON chunks (source)",
+    "CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL)",
+    "CREATE TABLE probes (text TEXT PRIMARY KEY, vector BLOB NOT NULL)",
+    # Vectors are loaded in blocks of 2,048 ids. A block's version goes up when it changes.
+    "CREATE TABLE blocks (number INTEGER PRIMARY KEY, version INTEGER NOT NULL)",
+    "CREATE TRIGGER vector_added AFTER INSERT ON vectors BEGIN INSERT INTO blocks"
+    " VALUES (new.id / 2048, 1) ON CONFLICT (number) DO UPDATE SET version = version + 1; END",
+    "CREATE TRIGGER chunk_deleted AFTER DELETE ON chunks BEGIN"
+    " DELETE FROM words WHERE rowid = old.id; DELETE FROM vectors WHERE id = old.id;"
+    " UPDATE blocks SET version = version + 1 WHERE number = old.id / 2048; END",
+]
 
 
 class Hit(NamedTuple):
@@ -82,7 +76,8 @@ class KnowledgeBase:
     """
 
     def __init__(self, path: str | Path | None = None, embed: Embed | None = None) -> None:
-        self._store, self._vectors = Store(path, LAYOUT), None
+        layout = Layout("KnowledgeBase", int.from_bytes(b"HAkb"), 4096, TABLES, _index_again)
+        self._store, self._vectors = Store(path, layout), None
         try:
             if embed is not None:
                 from .vectors import Vectors  # A search by words needs no numpy.
@@ -128,7 +123,6 @@ class KnowledgeBase:
         if gone := list(listing.gone(known)):
             with self._store.writing() as db:
                 report.removed = [source for source in gone if _delete(db, source)]
-        self._store.erase_deleted()
         for problem in report.failed.values():
             log.warning("%s", problem)
         if names := ", ".join(os.path.relpath(path, listing.root) for path in report.skipped):
@@ -136,11 +130,9 @@ class KnowledgeBase:
         return report
 
     def remove(self, source: str | Path) -> bool:
-        """Erase one document, by its source or its file's path. Return whether it was there."""
+        """Delete one document, by its source or its file's path. Return whether it was there."""
         with self._store.writing() as db:
-            was_there = _delete(db, str(source)) or _delete(db, source_of(source))
-        self._store.erase_deleted()
-        return was_there
+            return _delete(db, str(source)) or _delete(db, source_of(source))
 
     def sources(self) -> list[str]:
         """Return the source of every document, in order."""
@@ -194,8 +186,6 @@ class KnowledgeBase:
 
     def close(self) -> None:
         """Let go of the file, as leaving a `with` block does. Everything is saved already."""
-        with suppress(HelloAgentsError):  # The next to open the file tries again.
-            self._store.erase_deleted()  # the versions that add_text and add_file replaced
         self._store.close()
 
     def __len__(self) -> int:
@@ -250,12 +240,14 @@ def fuse(by_words: dict[int, float], by_meaning: dict[int, float], total: int) -
     return fused
 
 
-def _with_titles(db: sqlite3.Connection) -> Iterator[tuple[int, str]]:
-    """Each chunk as `_replace` indexes it. A source that we made up is no title."""
+def _index_again(db: sqlite3.Connection) -> None:
+    """Format 1 did not fold Chinese. A source that we made up is no title."""
+    db.execute("DROP TABLE words")
+    db.execute(f"CREATE VIRTUAL TABLE {WORD_INDEX}")
     select = "SELECT id, text, source, digest FROM chunks JOIN documents USING (source)"
     for row, text, source, digest in db.execute(f"{select} ORDER BY id"):
         title = Path(source).stem if digest else re.sub(r"^text-[0-9a-f]{16}$", "", source)
-        yield row, f"{title}\n{text}"
+        index_words(db, row, f"{title}\n{text}")
 
 
 def _count(db: sqlite3.Connection) -> int:

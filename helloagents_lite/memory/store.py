@@ -2,13 +2,12 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import HelloAgentsError
-from ..words import WORD_INDEX, index_words
 
 FORMAT = 2
 WAIT = 60  # seconds, for another process to finish writing
@@ -20,9 +19,9 @@ class Layout(NamedTuple):
 
     name: str
     application_id: int
+    page_size: int
     statements: list[str]
-    table: str  # the one whose deleted rows must be erased
-    indexed: Callable[[sqlite3.Connection], Iterable[tuple[int, str]]]  # ids, and texts to index
+    upgrade: Callable[[sqlite3.Connection], None]  # from format 1
 
 
 class Store:
@@ -31,55 +30,32 @@ class Store:
     def __init__(self, path: str | Path | None, layout: Layout) -> None:
         self.path = None if path is None else Path(path).expanduser().absolute()
         self.layout, self._lock = layout, threading.Lock()
+        self._refusal = ""  # why nothing may be written
         with self._explained():
             if self.path:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = _connect(self.path or ":memory:")
+            self._db = self._connect(self.path or ":memory:")
         try:
             self._create_if_empty()
-            with self.reading():
-                pass  # Refuse a wrong file now, and not at the first search.
+            with self.reading() as db:  # Refuse a wrong file now, and not at the first search.
+                self._is_old = _version(db) < FORMAT
         except BaseException:
             self.close()
             raise
 
     def upgrade(self) -> None:
-        """Bring an older file up to date, and finish an erasure that a killed process left."""
+        """Bring an older file up to date. A read-only one stays, and we search a copy in memory."""
         try:
-            with self.reading():
-                is_old = self._version() < FORMAT
-            if is_old:
-                with self.writing():
-                    self._add_format_2()
-            self.erase_deleted()
+            if self._is_old:
+                self._upgrade()
         except HelloAgentsError as error:
             if not getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_READONLY"):
                 raise
-            # A read-only file stays as it is, and we search an upgraded copy in memory.
-            file, self._db = self._db, _connect(":memory:")
-            with closing(file):
+            with closing(self._db) as file:
+                self._db = self._connect(":memory:")
                 file.backup(self._db)
-            with self.writing() as db:
-                self._add_format_2()
-                db.execute("DELETE FROM deletions")
-            self._db.execute("PRAGMA query_only = ON")
-
-    def erase_deleted(self) -> None:
-        """Leave no trace of deleted rows. This rewrites the file, if there are any."""
-        with self.reading() as db:
-            [(last,)] = db.execute("SELECT max(number) FROM deletions")
-        if last is None:
-            return
-        if self.path:
-            # FTS5 only marks words as deleted. Its quicker 'optimize' would drop them too, but
-            # SQLite 3.40 damages the index once that has run some 2,000 times.
-            with self.writing() as db:
-                db.execute("INSERT INTO words (words) VALUES ('rebuild')")
-            with self._lock, self._explained():
-                self._db.execute("VACUUM")  # secure_delete misses the copies that a page split left
-                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # if someone turned WAL on
-        with self.writing() as db:
-            db.execute("DELETE FROM deletions WHERE number <= ?", (last,))
+            self._upgrade()
+            self._refusal = str(error)
 
     def close(self) -> None:
         with self._lock:
@@ -95,9 +71,23 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All of the block's changes are on disk when it ends, or none of them."""
+        if self._refusal:
+            raise HelloAgentsError(self._refusal)
         with self._transaction("BEGIN IMMEDIATE") as db:
             self._check_header()
             yield db
+        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # If WAL is on, its log has old pages.
+
+    def _connect(self, path: str | Path) -> sqlite3.Connection:
+        db = sqlite3.connect(path, timeout=WAIT, isolation_level=None, check_same_thread=False)
+        db.execute("PRAGMA secure_delete = ON")  # Overwrite what is deleted with zeros.
+        db.execute(f"PRAGMA page_size = {self.layout.page_size}")  # Only a new file takes it.
+        return db
+
+    def execute(self, statement: str) -> None:
+        """Run a statement outside any transaction."""
+        with self._lock, self._explained():
+            self._db.execute(statement)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
@@ -120,32 +110,20 @@ class Store:
                 db.execute(f"PRAGMA application_id = {self.layout.application_id}")
                 for statement in self.layout.statements:
                     db.execute(statement)
-                self._add_format_2()
+                db.execute(f"PRAGMA user_version = {FORMAT}")
 
-    def _add_format_2(self) -> None:
-        """Format 2 folds Chinese in its index, and lists the deletions that are not yet erased."""
-        db, version = self._db, self._version()
-        if version == FORMAT:
-            return  # Another process was quicker.
-        db.execute("DROP TABLE IF EXISTS words")
-        db.execute(WORD_INDEX)
-        for row, text in self.layout.indexed(db):
-            index_words(db, row, text)
-        db.execute("CREATE TABLE deletions (number INTEGER PRIMARY KEY AUTOINCREMENT)")
-        note = "INSERT INTO deletions VALUES (NULL)"
-        db.execute(f"CREATE TRIGGER noted AFTER DELETE ON {self.layout.table} BEGIN {note}; END")
-        if version == 1:
-            db.execute(note)  # Format 1 erased nothing.
-        db.execute(f"PRAGMA user_version = {FORMAT}")
-
-    def _version(self) -> int:
-        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+    def _upgrade(self) -> None:
+        self.execute("VACUUM")  # Format 1 left deleted text in unused pages.
+        with self.writing() as db:
+            if _version(db) < FORMAT:  # Another process may have been quicker.
+                self.layout.upgrade(db)
+                db.execute(f"PRAGMA user_version = {FORMAT}")
 
     def _check_header(self) -> None:
         [(application_id,)] = self._db.execute("PRAGMA application_id")
         if application_id != self.layout.application_id:
             raise self._not_ours()
-        if (version := self._version()) > FORMAT:
+        if (version := _version(self._db)) > FORMAT:
             raise HelloAgentsError(
                 f"{self.path} has format {version}, which is newer than this package's {FORMAT}. "
                 "It was left as it is. Update helloagents-lite to open it."
@@ -174,10 +152,8 @@ class Store:
             raise HelloAgentsError(f"Cannot use {name}: {error}. {advice}") from error
 
 
-def _connect(path: str | Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=WAIT, isolation_level=None, check_same_thread=False)
-    db.execute("PRAGMA secure_delete = ON")
-    return db
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def check_text(text: str, what: str, limit: int) -> None:

@@ -78,7 +78,7 @@ class LocalSearch:
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._lock = threading.Lock()
         weakref.finalize(self, self._db.close)
-        self._db.execute(WORD_INDEX)
+        self._db.execute(f"CREATE VIRTUAL TABLE {WORD_INDEX}")
         for number, passage in enumerate(self.passages):
             index_words(self._db, -number, " ".join(passage))  # The highest row wins a tie.
 

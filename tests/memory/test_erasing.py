@@ -1,4 +1,4 @@
-"""What is deleted leaves the file, and a file of format 1 is upgraded or left whole."""
+"""A forgotten fact leaves the file, and a file of format 1 is upgraded or left whole."""
 
 import random
 import shutil
@@ -72,58 +72,51 @@ def test_a_forgotten_or_replaced_fact_leaves_the_file_at_once(journal):
         assert [fact.id for fact in other.search("tea 康复")] in ([1, 4], [4, 1])
 
 
-def test_no_copy_stays_behind_in_a_file_that_has_grown_and_shrunk():
-    chance = random.Random(0)
-    names = [f"{chance.getrandbits(64):020}" for _ in range(200)]
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_no_copy_stays_behind_in_a_file_that_has_grown_and_shrunk(is_upgraded):
+    if is_upgraded:
+        old_file(Memory)
+    chance, kept = random.Random(0), []
     with Memory("file") as memory:
-        ids = [memory.add(f"{name} {'word ' * chance.randrange(90)}") for name in names]
-        for number in chance.sample(range(200), 40):
-            memory.forget(ids[number])
-            assert not holds(names[number][6:])
-        assert len(memory) == len(memory.search(" ".join(names), 200)) == 160
+        for _ in range(300):
+            name = f"{chance.getrandbits(64):020}"
+            kept.append(f"{name} {'word ' * chance.choice([0, 9, 90, 900])}{name}")
+            memory.add(kept[-1])
+            memory.add(chance.choice(kept), importance=chance.random())
+            if chance.random() < 0.4:
+                text = kept.pop(chance.randrange(len(kept)))
+                assert memory.search(text[:20])[0].text == text and memory.forget(text)
+                assert not holds(text[:20]) and not memory.search(text[:20])
 
 
-def test_a_removed_document_leaves_with_its_name_and_its_vector(model):
+def test_forgetting_and_removing_write_only_a_few_pages():
+    def changed(before):
+        after = on_disk()
+        return sum(before[n : n + 512] != after[n : n + 512] for n in range(0, len(after), 512))
+
+    with Memory("file") as memory, KnowledgeBase("file2") as kb:
+        for number in range(200):
+            memory.add(f"fact {number}")
+            kb.add_text(f"note {number} " + "tea " * 200, source=str(number))
+        before = on_disk()
+        assert memory.forget(2) and kb.remove("2")
+        assert changed(before) < len(before) / 512 / 10
+
+
+def test_a_search_follows_what_another_process_adds_and_forgets():
+    with Memory("file") as reader, Memory("file") as writer:
+        first = writer.add("green tea")
+        assert len(reader.search("tea")) == 1
+        writer.add("black tea", replaces=first)
+        assert [fact.text for fact in reader.search("green tea", 1)] == ["black tea"]
+
+
+def test_a_removed_document_is_never_found_again(model):
     with KnowledgeBase("file", model()) as kb:
         kb.add_text("green tea")
         kb.add_text(f"takes {SECRET} daily", source="oncology")
-        with closing(sqlite3.connect("file")) as db:
-            [(vector,)] = db.execute("SELECT vector FROM vectors WHERE id = 2")
-        assert holds() and holds("oncology") and vector in on_disk()
         kb.remove("oncology")
-        assert not (holds() or holds("oncology") or vector in on_disk())
-        assert kb.search("tea")[0].text == "green tea"
-
-
-def test_an_earlier_version_leaves_when_the_file_is_closed():
-    with KnowledgeBase("file") as kb:
-        kb.add_text(SECRET, source="note")
-        kb.add_text("struck out", source="note")
-    assert not holds()
-    kb.close()  # twice is harmless
-
-
-def test_sync_erases_what_was_edited_or_deleted_in_one_rewrite(monkeypatch):
-    statements, connect = [], sqlite3.connect
-
-    def traced(*args, **options):
-        db = connect(*args, **options)
-        db.set_trace_callback(statements.append)
-        return db
-
-    monkeypatch.setattr(sqlite3, "connect", traced)
-    Path("notes").mkdir()
-    paths = [Path("notes", f"{number}.md") for number in range(6)]
-    with KnowledgeBase("file") as kb:
-        for path in paths:
-            path.write_text(SECRET, encoding="utf-8")
-        kb.sync("notes")
-        for edited, deleted in zip(paths[:3], paths[3:], strict=True):
-            edited.write_text("tea", encoding="utf-8")
-            deleted.unlink()
-        kb.sync("notes")
-        assert not holds()
-    assert statements.count("VACUUM") == 1
+        assert [hit.text for hit in kb.search(f"{SECRET} oncology")] == ["green tea"]
 
 
 @both
@@ -145,9 +138,7 @@ def test_an_upgrade_keeps_titles_searchable_and_makes_none_up():
 
 
 @both
-@pytest.mark.parametrize(
-    "statement", ["CREATE VIRTUAL", "user_version = 2", "'rebuild'", "VACUUM", "DELETE FROM del"]
-)
+@pytest.mark.parametrize("statement", ["VACUUM", "DROP TABLE words", "user_version = 2"])
 def test_an_upgrade_that_is_killed_is_finished_by_the_next_to_open(kind, statement):
     old_file(kind)
     assert subprocess.run([sys.executable, "-c", DIES, kind.__name__, statement]).returncode == 9

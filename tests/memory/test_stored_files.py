@@ -138,7 +138,7 @@ def test_a_file_that_is_not_ours_is_refused(kind, tmp_path):
 @both
 def test_a_file_cut_short_is_called_damaged(kind, tmp_path):
     kind("file").close()
-    (tmp_path / "file").write_bytes((tmp_path / "file").read_bytes()[:5000])
+    (tmp_path / "file").write_bytes((tmp_path / "file").read_bytes()[:2000])
     assert_refused(tmp_path / "file", kind, "damaged")
 
 
