@@ -1,41 +1,91 @@
 """Read text files as people's programs save them, and write them as UTF-8."""
 
+import codecs
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from .messages import mend
 
-ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "gb18030", "big5", "cp949", "cp1252"]
+# These encodings do not name themselves. Each has the bytes of its everyday characters.
+EVERYDAY = {
+    "gb18030": rb"[\xa1-\xa3\xb0-\xd7][\xa1-\xfe]",
+    "cp950": rb"\xa1[@-~\xa5-\xa8\xe3]|[\xa4-\xc6].",  # Big5, as Windows writes it
+    "cp949": rb"[\xb0-\xc8][\xa1-\xfe]",  # Korean: refused, or it would pass for Chinese
+    "cp1252": "[€…‘’“”•–—\xa0£©°µœÀ-ÿ]".encode("cp1252"),
+}
+CHINESE = {"gb18030", "cp950"}
 FOREIGN_WORD = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][0-9@-\xff]*")
 # What a wrong guess leaves: control codes, private characters, or heaps of accents.
-GARBLED = re.compile("[\0-\x08\ue000-\uf8ff]|[ÂÃâ][€\xa0-¿]|[\x80-ÿŒ-™]{3}[À-ÿ][\x80-ÿ]")
+GARBLED = re.compile("[\0-\x08\ue000-\uf8ff]|[ÂÃâ][€\xa0-¿]|[\x80-ÿŒ-™]{3}[À-ÿ][\x80-ÿ]|[À-ÿ]{4}")
 
 
 def decode(data: bytes) -> str | None:
-    """Return a file's text with plain line ends, or None if it is not text that we can read."""
-    encoding = "utf-8-sig" if _is_utf8(data) else _guess(data)
+    """Return a file's text with plain line ends, or None if we cannot be sure what it says."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data:
+        text = _read(data, next(iter(_odds(data, ["utf-16", "utf-16-le"]))))
+    elif (text := _read(data, "utf-8-sig")) is None or _is_utf8_by_chance(text):
+        text = _guess(data)
+    return None if text is None or "\0" in text else re.sub(r"\r\n?", "\n", text)
+
+
+def _read(data: bytes, encoding: str) -> str | None:
     try:
-        text = data.decode(encoding)
+        return data.decode(encoding)
     except UnicodeDecodeError:
         return None
-    if "\0" in text or not encoding.startswith("utf") and GARBLED.search(text):
-        return None
-    return re.sub(r"\r\n?", "\n", text)
 
 
-def _is_utf8(data: bytes) -> bool:
-    return b"\0" not in data and data.decode(errors="ignore").encode() == data
+def _is_utf8_by_chance(text: str) -> bool:
+    """目前 in GBK is also Ŀǰ in UTF-8: a word that the alphabet of no language holds."""
+    if _read(text.encode(), "gb2312") is None:
+        return False
+    return any(
+        all(b"?" in word.encode(f"cp{alphabet}", "replace") for alphabet in range(1250, 1259))
+        for word in re.findall("[\xa1-\u07ff]{2,}", text)
+    )
 
 
-def _guess(data: bytes) -> str:
+def _guess(data: bytes) -> str | None:
+    """A few bytes can be good text in two encodings, so we take only a clear winner."""
+    texts = {name: text for name in EVERYDAY if (text := _read(data, name))}
+    names = [name for name, text in texts.items() if not GARBLED.search(text)]
+    # ASCII reads alike in all of them, and would outvote a few words of Chinese.
+    sample = b" ".join(FOREIGN_WORD.findall(data)[:1000])
+    odds = dict.fromkeys(names, 0.0) | _odds(sample, ["gb18030", "big5", "cp949", "cp1252"])
+    shares = {name: _everyday_share(sample, name) for name in names}
+
+    def beats(name: str, rival: str) -> bool:
+        """The figures were set on CMRC's words, so that 你好 is read and 準備 is not misread."""
+        if name in CHINESE and shares[name] - shares[rival] > 0.7:
+            return True
+        is_close = shares[name] == shares[rival] and {name, rival} == CHINESE
+        lead = odds[name] - (2 * odds[rival] + 0.045 if is_close else odds[rival])
+        return lead > 0.0005 and shares[name] >= max(shares[rival], 0.7)
+
+    for name in names:
+        is_chinese = name in CHINESE and shares[name] > 0.25
+        if (is_chinese or name == "cp1252") and all(beats(name, r) for r in names if r != name):
+            return texts[name]
+    return None
+
+
+def _odds(data: bytes, encodings: list[str]) -> dict[str, float]:
+    """How likely chardet finds each encoding, best first."""
     import chardet  # It takes a tenth of a second to start, and most files do not need it.
 
-    # ASCII reads alike in all but UTF-16, and would outvote a few words of Chinese.
-    if b"\0" not in data and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = b" ".join(FOREIGN_WORD.findall(data))
-    found = chardet.detect(data, include_encodings=ENCODINGS)
-    return (found["encoding"] or "ascii").lower()
+    options: Any = {"include_encodings": encodings, "no_match_encoding": encodings[-1]}
+    odds = {}
+    for found in chardet.detect_all(data, ignore_threshold=True, **options):
+        name = codecs.lookup(found["encoding"] or "ascii").name
+        odds["cp950" if "big5" in name else name] = found["confidence"]
+    return odds
+
+
+def _everyday_share(sample: bytes, encoding: str) -> float:
+    foreign = [c.encode(encoding) for c in sample.decode(encoding, "ignore") if not c.isascii()]
+    return sum(bool(re.fullmatch(EVERYDAY[encoding], c)) for c in foreign) / max(len(foreign), 1)
 
 
 def replace_file(path: Path, text: str) -> None:

@@ -7,11 +7,23 @@ import pytest
 from helloagents_lite.textfile import decode
 
 SAVED = {
-    "gbk": ["成都", "张三", "我的配置", "姓名,年龄", "末班船十点半开。"],
+    "gbk": [
+        "it’s “hot”",
+        "25℃",
+        "你好",
+        "目前",
+        "学校",
+        "成都",
+        "张三",
+        "我的配置",
+        "姓名,年龄",
+        "末班船十点半开。",
+    ],
     "gb18030": ["价格是 5 €，𠮷田先生付款"],
-    "big5": ["台北", "我的設定", "姓名,年齡", "末班船十點半開。"],
-    "cp1252": ["café", "Größe", "5 µg", "20°C", "it’s “hot” – £5", "informações"],
-    "utf-8": ["é", "成都", "Ã©", "\x1b[0m"],
+    "cp950": ["這裏的價格是 5 €"],
+    "big5": ["台北", "香港", "我的設定", "姓名,年齡", "末班船十點半開。"],
+    "cp1252": ["café", "Größe", "5 µg", "20°C", "it’s “hot” – £5", "informações", "Ångström"],
+    "utf-8": ["é", "αβ", "Hawaiʻi", "Łódź", "Привет", "成都", "Ã©", "\x1b[0m"],
     "utf-8-sig": ["成都"],
     "utf-16": ["成都", "plain"],
     "utf-16-le": ["成都 hot pot"],
@@ -24,6 +36,19 @@ AROUND = ["a {}\n", "# {}\nLLM_MODEL_ID=m\n", "An English line.\n" * 20_000 + "{
 def test_a_few_words_among_ascii_read_as_they_were_saved(encoding, around):
     for text in map(around.format, SAVED[encoding]):
         assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gbk", "福乐 丐帮 潺潺 每一 东汉 凤凰 圖書 郑薰推荐 温哥华和卡加"),
+        ("big5", "王朝 謝爾 準備 匯豐 詢問 鳳凰 靳雲 最顯著 羅布森"),
+        ("cp949", "서울 안녕하세요"),
+    ],
+)
+def test_a_word_that_is_good_text_in_two_encodings_is_right_or_refused(encoding, words):
+    for text in map("name,age\n{},30\n".format, words.split()):
+        assert decode(text.encode(encoding)) in (text, None)
 
 
 def test_line_ends_are_made_plain():

@@ -1,13 +1,15 @@
 """Word, PowerPoint and Excel files, which the library anydoc parses on this computer."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import anydoc
 
+from .numerals import numeral
 from .tables import Cell, table_lines
 
-ROMAN = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+LABELLED = re.compile(r"⟦(\w*) (?:(\d+)|(\w*))⟧")  # a style and a number, from ooxml.py
 
 
 def office_text(data: bytes, kind: anydoc.Format) -> Iterator[str]:
@@ -25,12 +27,14 @@ def _blocks(blocks: Iterable[Any]) -> Iterator[str]:
             yield from table_lines(map(_cells, block.table.grid))
         elif block.list:
             for number, item in enumerate(block.list.items, block.list.start):
-                yield f"{item.marker_label or _marker(block.list.marker, number)} "
+                style = block.list.marker
+                usual = "-" if style == "bullet" else f"{numeral(number, style)}."
+                yield _with_numerals(item.marker_label or usual) + " "
                 yield from _blocks(item.blocks)
         elif block.blocks:
             yield from _blocks(block.blocks)
         elif text := block.text or "".join(map(_inline, block.content or [])):
-            yield text + "\n\n"
+            yield _with_numerals(text) + "\n\n"  # A heading holds its own number.
 
 
 def _cells(row: Iterable[Any]) -> Iterator[Cell]:
@@ -47,10 +51,5 @@ def _inline(inline: Any) -> str:
     return {"line_break": "\n", "math": f"${text}$"}.get(inline.kind, text)
 
 
-def _marker(kind: str, number: int) -> str:
-    marker = str(number)
-    if kind.endswith("alpha"):
-        marker = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    elif kind.endswith("roman") and number < 40:
-        marker = "x" * (number // 10) + ROMAN[number % 10]
-    return "-" if kind == "bullet" else f"{marker.upper() if 'upper' in kind else marker}."
+def _with_numerals(text: str) -> str:
+    return LABELLED.sub(lambda m: numeral(int(m[2]), m[1]) if m[2] else m[3], text)

@@ -7,8 +7,11 @@ from typing import Any
 
 from lxml import etree
 
+from .text import LOWERED
+
 CONTENT = re.compile(r"(word|ppt|xl)/.*\.xml")
 MARGINS = re.compile(r"word/(header|footer)|xl/(drawings|charts)/")
+ON = ("1", "true", "on")
 # These fonts draw a symbol in place of each letter.
 SYMBOL_FONTS = {
     "Symbol": str.maketrans(
@@ -18,7 +21,6 @@ SYMBOL_FONTS = {
     "Wingdings": str.maketrans("oq¨xýþûüßàáâèJL", "☐☐☐☒☒☑✗✓←→↑↓→☺☹"),
     "Wingdings 2": str.maketrans("£*OPQRST", "☐☐✗✓☒☑☒☒"),
 }
-LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # Excel's built-in number formats. Those from 27 to 36 and from 50 are China's and its neighbours'.
 FORMATS = dict.fromkeys([*range(14, 18), *range(27, 37), *range(50, 59)], "yyyy-mm-dd")
 FORMATS |= dict.fromkeys([*range(18, 22), *range(32, 36), 45, 47, 55, 56], "h:mm:ss")
@@ -60,7 +62,7 @@ def _spell_out(part: Any) -> None:
         _write(symbol, _symbol(_get(symbol, "font"), code))
     for box in part.findall(".//{*}ffData/{*}checkBox"):
         is_ticked = _setting(box, "checked") or _setting(box, "default")
-        _write(box.getparent().getparent(), "☑" if is_ticked in ("1", "true", "on") else "☐")
+        _write(box.getparent().getparent(), "☑" if is_ticked in ON else "☐")
     for menu in part.findall(".//{*}ffData/{*}ddList[{*}listEntry]"):
         chosen = menu.findall("{*}listEntry")[int(_setting(menu, "result") or 0)]
         _write(menu.getparent().getparent(), _get(chosen, "val"))
@@ -76,8 +78,22 @@ def _spell_out(part: Any) -> None:
             cell[:], formula.tag = [formula], formula.tag[:-1] + "v"
             formula.text = f"={formula.text or ''}"
             cell.set("t", "str")
+    for value in part.iterfind(".//{*}c/{*}v"):  # An ID of 16 digits would be rounded to 15.
+        if len(value.text or "") > 15 and value.text.isdecimal():
+            value.getparent().set("t", "str")
+    for levels in part.iterfind("{*}abstractNum"):
+        _name_numerals(levels.findall("{*}lvl"))
     if part.find("{*}cellXfs") is not None:
         _spell_out_formats(part)
+
+
+def _name_numerals(levels: list[Any]) -> None:
+    """anydoc counts 第一条 as 第1条. So label each number with its style, for office.py."""
+    styles = {str(int(_get(level, "ilvl")) + 1): _setting(level, "numFmt") for level in levels}
+    for level in levels:
+        if (label := level.find("{*}lvlText")) is not None and _setting(level, "isLgl") not in ON:
+            for key, pattern in label.items():
+                label.set(key, re.sub(r"%(\d)", lambda m: f"⟦{styles.get(m[1])} {m[0]}⟧", pattern))
 
 
 def _spell_out_style(style: Any, text: Any) -> None:
@@ -89,7 +105,7 @@ def _spell_out_style(style: Any, text: Any) -> None:
     before = next(style.getparent().itersiblings("{*}r", preceding=True), None)
     if height > 0 and words.strip() and (before is None or _height(before.find("{*}rPr")) <= 0):
         words = f"^{words}"  # or ten squared would read as 102
-    if "spreadsheet" in style.tag and _setting(style, "strike") in ("1", "true"):
+    if "spreadsheet" in style.tag and _setting(style, "strike") in ON:
         words = f"~~{words}~~"
     text.text = words.translate(LOWERED) if height < 0 else words
 
@@ -98,7 +114,7 @@ def _spell_out_formats(styles: Any) -> None:
     """Give each style of cell a number format of its own, which also shows a struck-out font."""
     own = styles.findall("{*}numFmts/{*}numFmt")
     codes = FORMATS | {int(each.get("numFmtId")): each.get("formatCode") for each in own}
-    struck = [_setting(font, "strike") in ("1", "true") for font in styles.iterfind("{*}fonts/*")]
+    struck = [_setting(font, "strike") in ON for font in styles.iterfind("{*}fonts/*")]
     etree.strip_elements(styles, "{*}numFmts")
     formats = etree.SubElement(styles, styles.tag.replace("styleSheet", "numFmts"))
     for number, style in enumerate(styles.iterfind("{*}cellXfs/*"), 200):
@@ -119,6 +135,7 @@ def _exact(code: str) -> str:
         return "General"  # in place of a format that scales the number, or hides it
     if re.fullmatch("[^#?.,%]*00[^#?.,%]*", bare):  # 000 shows 7 as 007.
         return code
+    code = re.sub(rf"({LITERAL})|[^ -~]+", lambda m: m[1] or f'"{m[0]}"', code)  # as in 0元
     return NUMBER.sub(lambda m: m[1] or ("0.##########%" if m[2] else "General"), code)
 
 

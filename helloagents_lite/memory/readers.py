@@ -4,7 +4,6 @@ import csv
 import io
 import logging
 import re
-import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,7 +11,6 @@ from typing import Any, cast
 
 from ..errors import HelloAgentsError
 from ..textfile import decode
-from ..words import CJK, RADICAL_TABLE
 from .tables import table_lines
 
 log = logging.getLogger(__name__)
@@ -24,9 +22,6 @@ MAX_PAGES = 10_000
 VERSION = b"2"  # Raise it when a reader improves, and stored files are read again.
 BODY = re.compile(r"/(sheet\d+|sharedStrings|document|slide\d+)\.xml$")
 CELL = re.compile(rb"</(?:\w+:)?(?:c|row)>")
-# A PDF breaks a long line of Chinese inside a word, and draws some characters as radicals.
-WRAPPED = re.compile(rf"(?<=\S{{20}}[{CJK}，、])\n(?=[{CJK}])")
-RADICALS = RADICAL_TABLE | {n: unicodedata.normalize("NFKC", chr(n)) for n in range(0x2F00, 0x2FD6)}
 OLD_FORMATS = {".doc": ".docx", ".rtf": ".docx", ".ppt": ".pptx", ".xls": ".xlsx"}
 
 
@@ -80,7 +75,7 @@ def read_document(path: Path, data: bytes) -> str:
 
 def read_text(file: io.BytesIO) -> Iterator[str]:
     if (text := decode(file.read())) is None:
-        raise DocumentError("it is not text, or has a rare encoding. Save it again as UTF-8.")
+        raise DocumentError("it is not text, or its encoding is unclear. Save it again as UTF-8.")
     _check(len(text), MAX_TEXT, "characters")
     yield text
 
@@ -118,31 +113,20 @@ def read_office(file: io.BytesIO) -> Iterator[str]:
 def read_pdf(file: io.BytesIO) -> Iterator[str]:
     from pypdf import PdfReader
 
+    from . import pdf
+
     pages, blank = PdfReader(file).pages, []
     _check(len(pages), MAX_PAGES, "pages")
     for number, page in enumerate(pages, 1):
-        notes = dict.fromkeys(_filled_in(note.get_object()) for note in page.annotations or [])
-        if not (text := page.extract_text()).strip():
+        notes = dict.fromkeys(pdf.filled_in(note.get_object()) for note in page.annotations or [])
+        if not (text := pdf.page_text(page)).strip():
             blank.append(number)
         if text.strip() or any(notes):
-            yield WRAPPED.sub("", text.translate(RADICALS)) + "".join(notes) + "\n\n"
+            yield text + "".join(notes) + "\n\n"
     if len(blank) == len(pages):
         raise DocumentError("it has no text, so it is probably scanned. Run OCR on it first.")
     if blank:
         log.warning("%s has no text on pages %s. If they are scanned, run OCR.", file.name, blank)
-
-
-def _filled_in(note: Any) -> str:
-    """What was typed in a form's field or in a comment is no part of the page's own text."""
-    if not hasattr(note, "get"):  # a reference to nothing
-        return ""
-    if note.get("/Subtype") != "/Widget":
-        is_comment = note.get("/Contents") and note.get("/Subtype") not in ("/Link", "/Popup")
-        return f"\nComment: {note['/Contents']}" if is_comment else ""
-    value, name = (note.get_inherited(key, "") for key in ("/V", "/T"))
-    value = ", ".join(value) if isinstance(value, list) else value
-    is_filled = value and isinstance(value, str)
-    return f"\n{note.get_inherited('/TU', name)}: {value.removeprefix('/')}" if is_filled else ""
 
 
 def _check(size: int, limit: int, unit: str) -> None:

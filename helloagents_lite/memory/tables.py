@@ -9,11 +9,36 @@ from .text import CHUNK, chunks
 Cell = tuple[str, int, int]  # its text, and how many rows and columns it spans
 LABEL = 100  # characters, the most that is repeated of a merged cell or a caption
 WIDEST = 16_384  # columns that a merged cell can reach, as in Excel
+NUMBER = re.compile(r"(?!(?:19|20)\d\d\b)(?<!\d)-?\d[\d.,]*")  # but no year, which may be a header
 # Two or more rows, ours or Markdown's, after the short line that may be their caption.
 TABLE = re.compile(rf"^([^|\n]{{1,{LABEL}}}\n\n?)?((?:(?=\||.* \| |[-: ]+\|).*$\n?){{2,}})", re.M)
 
 
 def table_lines(rows: Iterable[Iterable[Cell]]) -> Iterator[str]:
+    """A line for each row, and an empty line where another table starts lower on the sheet.
+
+    After a gap, a row is a new header if no cell of it looks like one above it in its column.
+    """
+    seen: set[tuple[int, str]] = set()
+    titles, has_header, is_after_gap = "", False, False
+    for row in _grid(rows):
+        line = " | ".join(row) + "\n" if any(row) else ""
+        if len(set(row) - {""}) < 2:  # It is empty, or a title, which goes with the rows below.
+            is_after_gap |= not line or any((column, "0") in seen for column in range(len(row)))
+            titles += line
+            continue
+        shapes = {(column, NUMBER.sub("0", cell)) for column, cell in enumerate(row) if cell}
+        if is_after_gap and seen and not shapes & seen:
+            yield "\n"
+            seen = set()
+        elif has_header:
+            seen |= shapes
+        yield titles + line
+        titles, has_header, is_after_gap = "", True, False
+    yield titles + "\n"
+
+
+def _grid(rows: Iterable[Iterable[Cell]]) -> Iterator[list[str]]:
     """Repeat a merged cell in each place that it covers, so that a row can be read alone."""
     covered: dict[int, tuple[str, int]] = {}  # by column: a label, and the last row that it reaches
     for number, cells in enumerate(rows):
@@ -27,10 +52,7 @@ def table_lines(rows: Iterable[Iterable[Cell]]) -> Iterator[str]:
                 row[place] = line if len(line) <= LABEL else line[:LABEL] + "…"
                 covered[place] = (row[place], number + height - 1)
             row[column] = line
-        if any(row.values()):
-            columns = max(len(covered), len(row))
-            yield " | ".join(row.get(column, "") for column in range(columns)) + "\n"
-    yield "\n"
+        yield [row.get(column, "") for column in range(max(len(covered), len(row)))]
 
 
 def passages(text: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ __all__ = ["STOP_WORDS", "chunks", "words"]  # as the chapters import them
 # Where to end a chunk, best first: a paragraph, a sentence or line, a word, anywhere.
 BREAKS = [re.compile(p) for p in (r"\n\s*\n", r"[。！？\n]|[.!?]\s", r"[\s，；、]", r".")]
 CHUNK = 1_000  # characters
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def chunks(text: str, size: int = CHUNK) -> Iterator[str]:

@@ -7,8 +7,9 @@ from typing import Any
 from bs4 import BeautifulSoup
 from bs4.element import NavigableString, Tag
 
-from .ooxml import LOWERED
+from .numerals import numeral
 from .tables import Cell, table_lines
+from .text import LOWERED
 
 BLOCKS = re.compile(
     r"p|div|h[1-6]|title|section|article|aside|header|footer|nav|main|caption|[uod]l|pre"
@@ -19,6 +20,7 @@ MARKS = {"sup": ("^", ""), "msqrt": ("√(", ")")}
 MARKS |= dict.fromkeys(["del", "s", "strike"], ("~~", "~~"))
 MARKS |= dict.fromkeys(["br", "li", "tr", "dt", "dd"], ("\n", ""))
 MARKS |= dict.fromkeys(["td", "th", "button", "option", "textarea", "annotation"], (" ", ""))
+LIST_STYLES = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
 FORMULAS = {"mfrac": ")/(", "msup": ")^(", "msub": ")_("}
 
 
@@ -60,9 +62,17 @@ def _inside(node: Any) -> list[Any]:
     if node.name == "select":
         return list(node("option", selected=True) or node.contents)
     if node.name == "ol":
-        for number, item in enumerate(node("li", recursive=False), _number(node, "start")):
-            item.insert(0, f"{number}. ")
+        _number_items(node)
     return list(node.contents)
+
+
+def _number_items(parent: Any) -> None:
+    items, step = parent("li", recursive=False), -1 if parent.has_attr("reversed") else 1
+    number = _number(parent, "start", 1 if step > 0 else len(items))
+    for item in items:
+        number = _number(item, "value", number)
+        item.insert(0, f"{numeral(number, LIST_STYLES.get(parent.get('type'), ''))}. ")
+        number += step
 
 
 def _take_cells(row: Tag) -> list[Cell]:
@@ -74,6 +84,6 @@ def _take_cells(row: Tag) -> list[Cell]:
     return cells[::-1]
 
 
-def _number(element: Tag, name: str) -> int:
+def _number(element: Tag, name: str, default: int = 1) -> int:
     found = re.search("[1-9][0-9]{0,8}", str(element.get(name)))
-    return int(found[0]) if found else 1
+    return int(found[0]) if found else default

@@ -47,7 +47,7 @@ class Folder:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise ToolError(f"{path!r} is over {MAX_FILE_BYTES:,} bytes, too large to read.")
         if (text := decode(file.read_bytes())) is None:
-            raise ToolError(f"{path!r} is not text, or has a rare encoding. Save it as UTF-8.")
+            raise ToolError(f"{path!r} is not text, or its encoding is unclear. Save it as UTF-8.")
         return text
 
     @tool

@@ -54,6 +54,8 @@ PAGES = {
     ),
     "layout": ("<table><tr><td><table><tr><td>5<td>6</table><td>end</table>", "5 | 6\n\n end"),
     "numbered": ("<ol start=3><li>tea<li>rice</ol>", "3. tea\n4. rice"),
+    "lettered": ("<ol type=a><li>tea<li value=5>rice<li>egg</ol>", "a. tea\ne. rice\nf. egg"),
+    "counted down": ("<ol reversed><li>tea<li>rice</ol>", "2. tea\n1. rice"),
     "struck out": ('<s>9</s>8 <b style="text-decoration: line-through">7</b>6', "~~9~~8 ~~7~~6"),
     "lowered": ("CO<sub>2</sub>", "CO₂"),
     "fraction": ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "(1)/(2)"),
@@ -90,6 +92,21 @@ def test_pdf(make_pdf, caplog):
         read(make_pdf("scan.pdf", "", ""))
     with pytest.raises(HelloAgentsError, match="locked.pdf.*password"):
         read(make_pdf("locked.pdf", "Secret", password="open"))
+
+
+@pytest.mark.parametrize(
+    ("move", "back", "text"),
+    [
+        ("14 4 Td", "5 -4 Td", "10^2g"),
+        ("4 Ts", "0 Ts", "10^2g"),
+        ("14 -2 Td", "5 2 Td", "10₂g"),
+        ("", "", "102g"),
+        ("60 4 Td", "5 -4 Td", "10 2g"),  # the next cell of a table
+    ],
+)
+def test_a_pdf_keeps_a_power(move, back, text, make_pdf):
+    line = f"10) Tj /F 8 Tf {move} (2) Tj /F 12 Tf {back} (g"
+    assert read(make_pdf("area.pdf", line)) == text
 
 
 def test_a_pdf_keeps_what_was_filled_in_and_commented(make_pdf):
@@ -149,6 +166,40 @@ def test_word_with_tables_tracked_changes_and_a_header():
     document.sections[0].header.paragraphs[0].text = "Draft"
     document.save("plan.docx")
     assert read("plan.docx") == "Costs 60\n\n成都 | 55\n\n10^2\n\nDraft"
+
+
+@pytest.mark.parametrize(
+    ("style", "start", "text"),
+    [
+        ("chineseCountingThousand", 1, "一"),
+        ("chineseCounting", 10, "十"),
+        ("japaneseCounting", 21, "二十一"),
+        ("taiwaneseCountingThousand", 110, "一百一十"),
+        ("chineseCountingThousand", 1005, "一千零五"),
+        ("ideographTraditional", 2, "乙"),
+        ("decimalEnclosedCircleChinese", 3, "③"),
+        ("upperRoman", 4, "IV"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["Normal", "Heading 1"])
+def test_word_numbers_a_clause_as_it_is_shown(style, start, text, kind):
+    import docx
+    from docx.oxml import parse_xml
+    from docx.oxml.ns import nsdecls
+
+    document, w = docx.Document(), nsdecls("w")
+    levels = (
+        f'<w:lvl w:ilvl="0"><w:start w:val="{start}"/><w:numFmt w:val="{style}"/>'
+        '<w:lvlText w:val="第%1条"/></w:lvl>'
+    )
+    document.part.numbering_part.element[:] = [
+        parse_xml(f'<w:abstractNum {w} w:abstractNumId="1">{levels}</w:abstractNum>'),
+        parse_xml(f'<w:num {w} w:numId="1"><w:abstractNumId w:val="1"/></w:num>'),
+    ]
+    numbered = parse_xml(f'<w:numPr {w}><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr>')
+    document.add_paragraph("按月付租", kind)._p.get_or_add_pPr().append(numbered)
+    document.save("lease.docx")
+    assert read("lease.docx") == f"第{text}条 按月付租"
 
 
 def word_run(text, style=""):
@@ -260,6 +311,9 @@ def test_a_chart_gives_its_numbers():
         ("#,##0", 1234567.8, "1234567.8"),
         ("0;[Red]0", -5, "-5"),
         ('"¥"#,##0.00', 5.125, "¥5.125"),
+        ("0.00元", 5, "5元"),
+        ("¥* #,##0.00", 1500, "¥1500"),
+        ("0", 6222021234567891, "6222021234567891"),
         ('0.0" kg"', 2, "2 kg"),
         ('0!.0,"万"', 123456, "123456"),
         ('"是";;"否"', 0, "0"),

@@ -26,6 +26,33 @@ def test_each_row_is_whole_and_under_its_header_once(header):
     assert [row for piece in table for row in piece.removeprefix(header).split("\n")] == rows
 
 
+def sheet(*rows):
+    return "".join(table_lines([(cell, 1, 1) for cell in row.split(",")] for row in rows))
+
+
+WAGES = ["name,pay,tip", *(f"员工{n},{n},5" for n in range(200))]
+TEAMS = ["name,team,city", *(f"Ann{n},Sales,成都" for n in range(200))]
+
+
+@pytest.mark.parametrize("first", [WAGES, TEAMS], ids=["numbers", "words"])
+@pytest.mark.parametrize(
+    "top", [["", "item,price,stock"], ["", "", "Stock", "", "name,2023,2024"], ["", "物品,单价"]]
+)
+def test_a_table_lower_on_the_sheet_has_its_own_header(first, top):
+    text = sheet(*first, *top, *(f"tea{n},1.5,9" for n in range(200)))
+    lower = [piece for piece in passages(text) if "tea1" in piece]
+    header = top[-1].replace(",", " | ")
+    assert len(lower) > 1 and all(header in piece and "员工" not in piece for piece in lower)
+    assert not any("pay" in piece or "team" in piece for piece in lower)
+
+
+@pytest.mark.parametrize("rows", [WAGES, TEAMS], ids=["numbers", "words"])
+@pytest.mark.parametrize("gap", [[""], ["", "North"], ["North"]])
+def test_a_gap_inside_a_table_does_not_end_it(rows, gap):
+    text = sheet(rows[0], "", *rows[1:50], *gap, *rows[50:])
+    assert all(piece.startswith(rows[0].replace(",", " | ")) for piece in passages(text))
+
+
 def test_a_markdown_table_carries_its_header_too():
     table = "|name|pay|\n|---|---|\n" + "".join(f"|p{n}|{n}|\n" for n in range(300))
     pieces = list(passages(table))
