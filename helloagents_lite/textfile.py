@@ -62,7 +62,7 @@ def _guess(data: bytes) -> str | None:
             return True
         is_close = shares[name] == shares[rival] and {name, rival} == CHINESE
         lead = odds[name] - (2 * odds[rival] + 0.045 if is_close else odds[rival])
-        return lead > 0.0005 and shares[name] >= max(shares[rival], 0.7)
+        return lead > 0.0005 and shares[name] >= max(shares[rival], 0.5 if name in CHINESE else 0.7)
 
     for name in names:
         is_chinese = name in CHINESE and shares[name] > 0.25
