@@ -177,7 +177,8 @@ class BaseAgent:
         vars(self).setdefault("_conversation", Conversation([])).messages = to_wire(messages)
 
     def __getstate__(self) -> Json:
-        return vars(self) | {"_conversation": copy(self._conversation)}  # A copy goes its own way.
+        """A copy of an agent has a conversation of its own."""
+        return {name: copy(v) if name == "_conversation" else v for name, v in vars(self).items()}
 
     def reset(self) -> None:
         """Forget the conversation."""
@@ -230,7 +231,7 @@ class BaseAgent:
             self.steps, self._output = run.steps, output
             with span("invoke_agent", name, {"gen_ai.agent.name": name}):
                 result = self._solve(run, output)
-            run.end(result)
+            run.end(None if result.stop_reason == "cancelled" else result)
         log.info(f"Finished ({result.stop_reason}) after {run.calls} calls and {run.spent} tokens")
         run.relay.hand(result.removeprefix(run.shown))
         return result

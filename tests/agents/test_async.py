@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import threading
+from queue import SimpleQueue
 
 import pytest
 
@@ -106,6 +107,29 @@ def test_cancelling_stops_before_the_next_step_and_frees_the_agent(serve, go, wh
     threads[0].join(30)
     assert len(booked) == (where == "tool") and len(mock.requests) == 2
     assert [m["content"] for m in agent.messages if m["role"] == "user"] == ["Go", "Hi"]
+
+
+def test_a_run_that_is_cancelled_before_it_starts_leaves_no_turn(serve):
+    release, threads = threading.Event(), SimpleQueue()
+
+    class Late(Agent):
+        def run(self, task):
+            threads.put(threading.current_thread())
+            release.wait(30)
+            return super().run(task)
+
+    async def main():
+        running = asyncio.create_task(agent.arun("Go"))
+        thread = await asyncio.to_thread(threads.get, timeout=30)
+        running.cancel()
+        await asyncio.wait([running])
+        release.set()
+        await asyncio.to_thread(thread.join, 30)
+
+    mock = serve(lambda request: "Hello")
+    agent = Late(mock.llm)
+    wait(main())
+    assert agent.messages == mock.requests == []
 
 
 @each_way
