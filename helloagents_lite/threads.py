@@ -72,6 +72,7 @@ class Relay(Generic[T]):
         self.on_close: Callable[[], None] = lambda: None
         self._unread_since: float | None = None
         self._requests: SimpleQueue[Future[Any]] = SimpleQueue()
+        self._wanted: Future[Any] = Future()  # the request that the work will answer next
 
     @staticmethod
     def of(owner: object) -> "Relay[Any]":
