@@ -76,17 +76,14 @@ def test_a_forgotten_or_replaced_fact_leaves_the_file_at_once(journal):
 def test_no_copy_stays_behind_in_a_file_that_has_grown_and_shrunk(is_upgraded):
     if is_upgraded:
         old_file(Memory)
-    chance, kept = random.Random(0), []
+    chance = random.Random(0)
+    names = [f"ZQ{chance.getrandbits(40):010x}" for _ in range(300)]
     with Memory("file") as memory:
-        for _ in range(300):
-            name = f"{chance.getrandbits(64):020}"
-            kept.append(f"{name} {'word ' * chance.choice([0, 9, 90, 900])}{name}")
-            memory.add(kept[-1])
-            memory.add(chance.choice(kept), importance=chance.random())
-            if chance.random() < 0.4:
-                text = kept.pop(chance.randrange(len(kept)))
-                assert memory.search(text[:20])[0].text == text and memory.forget(text)
-                assert not holds(text[:20]) and not memory.search(text[:20])
+        ids = {name: memory.add(f"{name} {'w ' * chance.randrange(30)}") for name in names}
+        chance.shuffle(names)
+        for name in names:  # SQLite merges the emptying pages, and so copies their rows.
+            assert memory.search(name)[0].id == ids[name] and memory.forget(ids[name])
+            assert not holds(name) and not memory.search(name)
 
 
 def test_forgetting_and_removing_write_only_a_few_pages():
