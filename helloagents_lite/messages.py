@@ -124,10 +124,10 @@ def to_wire(prompt: Prompt) -> list[Json]:
     """Turn a plain string, or any mix of `Message`s and dicts, into a list of dicts."""
     if isinstance(prompt, str):
         return [says("user", prompt)]
-    messages = [m.to_dict() if isinstance(m, Message) else m for m in prompt]
-    if not all(isinstance(message, dict) for message in messages):
-        raise TypeError('Give a string, or a list of messages like {"role": ..., "content": ...}.')
-    return messages
+    try:
+        return [m if isinstance(m, dict) else m.to_dict() for m in prompt]
+    except AttributeError:
+        raise TypeError('Give a string, or messages like {"role": ..., "content": ...}.') from None
 
 
 def text_of(content: str | list[Json] | None) -> str:

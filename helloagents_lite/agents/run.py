@@ -13,7 +13,7 @@ from typing import Any
 from ..context.conversation import Pause
 from ..context.manager import Schemas
 from ..context.turn import Turn
-from ..errors import HelloAgentsError, LLMError
+from ..errors import HelloAgentsError
 from ..keys import hide_keys
 from ..messages import Json, Message, ToolCall, says
 from ..parsing.text_calls import may_be_call
@@ -119,8 +119,6 @@ class Run:
         chat, manager = partial(agent.llm.chat, **streaming, **options), agent.context_manager
         reply, sent = self.turn.send(chat, work, agent.system_prompt, schemas, manager, on_summary)
         self.charge(reply, sent)
-        if reply.finish_reason == "incomplete" and not reply.tool_calls:
-            raise LLMError("The stream ended early, so the reply is incomplete. Run it again.")
         if reply.finish_reason == "length" and reply.content and "max_tokens" not in options:
             reply.content += CUT_OFF
         seconds = time.monotonic() - started

@@ -54,8 +54,8 @@ class Turn:
         self.kept = work if self.is_on_kept else self.kept
         if is_new := self.latest[:1] != before[:1] or len(self.latest) <= len(before):
             self.skipped = self.longest = 0
-        # The last request may have ended with second tries, which are not part of the work.
-        self.skipped = min(self.skipped, len(after_task(before)))
+        elif self.skipped:  # The last request may have ended with second tries, which are not work.
+            self.skipped = min(self.skipped, len(after_task(before)))
         return is_new
 
     def send(
@@ -76,7 +76,8 @@ class Turn:
             on_summary(reply, request)
 
         while True:
-            before, shown = self._before(system), list(map(self._clipped, steps[self.skipped :]))
+            before, shown = self._before(system), steps[self.skipped :]
+            shown = list(map(self._clipped, shown)) if self.longest else shown
             asked = [*self.context, self._with_images(task)]
             if manager:
                 history = History.of(before, asked, shown)
@@ -92,7 +93,8 @@ class Turn:
                 continue
             if manager:
                 manager.calibrate(messages, tools, reply.usage.get("prompt", 0))
-            if reply.tool_calls:  # The model may not have seen the ids that it used before.
+            is_whole = not (manager or self.skipped) and len(self.earlier) == self.place
+            if reply.tool_calls and not is_whole:  # Some of the used ids were out of sight.
                 make_ids_unique(reply.tool_calls, self.conversation.known[: self.place] + steps)
             return reply, messages
 

@@ -246,7 +246,7 @@ def _describe(body: Json, config: Config) -> Json:
 
 def _warn_if_prompt_was_cut(messages: list[Json], prompt_tokens: int) -> None:
     """Ollama cuts a long prompt without saying so. No tokenizer averages 8 characters a token."""
-    characters = sum(len(m["content"]) for m in messages if isinstance(m.get("content"), str))
+    characters = sum([len(m.get("content") or "") for m in messages])
     if prompt_tokens and characters > max(8 * prompt_tokens, 8000):
         warnings.warn(
             "The server read far fewer tokens than were sent, so it probably cut the prompt. "

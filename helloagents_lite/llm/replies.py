@@ -149,7 +149,7 @@ def _merge(whole: Json, part: Json) -> None:
 
 def make_ids_unique(calls: list[ToolCall], history: list[Json]) -> None:
     """Replace an id that is empty or already used. Good ids are left alone."""
-    taken = {"", *(message.get("tool_call_id") for message in history)}
+    taken = {message.get("tool_call_id", "") for message in history} | {""}
     offered = {call.id for call in calls}
     number = len(history)
     for call in calls:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from concurrent.futures import Future
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -33,7 +33,7 @@ class Dispatcher:
     started: dict[int, Future[Outcome]] = field(default_factory=dict)  # by the call's id
 
     def expect(self, calls: list[ToolCall]) -> None:
-        self.waiting, self.may_start_early, self.started = deepcopy(calls), False, {}
+        self.waiting, self.may_start_early, self.started = [*map(copy, calls)], False, {}
 
     def find(self, name: str, given: Json | str, tools: ToolRegistry) -> ToolCall:
         """The model's own call with this name, which knows its id and whether it is broken."""
