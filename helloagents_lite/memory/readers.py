@@ -91,7 +91,9 @@ def read_csv(file: io.BytesIO) -> Iterator[str]:
     lines = text[:10_000].splitlines()
     separator = max("\t;,|", key=lambda mark: sum(mark in line for line in lines))
     _check(len(text) + 2 * text.count(separator), MAX_TEXT, "characters")  # Each becomes " | ".
-    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    *rows, end = csv.reader(io.StringIO(f"{text}\nEND"), delimiter=separator, skipinitialspace=True)
+    if end != ["END"]:  # An open quote takes the rest of the file for one cell.
+        raise DocumentError(f"row {len(rows) + 1} opens a quote that is never closed. Close it.")
     return table_lines([(cell, 1, 1) for cell in row] for row in rows)
 
 

@@ -79,6 +79,12 @@ def test_csv_reads_alike_with_any_separator(separator, hint):
     assert read(write("fares.csv", table.encode("gbk"))) == "城市 | 备注\n成都 | 1,5; two lines"
 
 
+def test_a_quote_that_never_closes_is_refused_and_a_stray_one_is_not():
+    with pytest.raises(DocumentError, match="row 2 opens a quote"):
+        read(write("open.csv", b'item,price\n"tea,5\nrice,8\n'))
+    assert read(write("stray.csv", b'item,price\n7" pan,5')).endswith('7" pan | 5')
+
+
 @pytest.mark.parametrize(("name", "data"), [("a.md", b""), ("a.html", b"<script>draw()</script>")])
 def test_a_file_with_no_text_is_named(name, data, caplog):
     KnowledgeBase().add_file(write(name, data))
