@@ -80,7 +80,7 @@ def test_csv_reads_alike_with_any_separator(separator, hint):
 
 
 def test_a_quote_that_never_closes_is_refused_and_a_stray_one_is_not():
-    with pytest.raises(DocumentError, match="row 2 opens a quote"):
+    with pytest.raises(HelloAgentsError, match="row 2 opens a quote"):
         read(write("open.csv", b'item,price\n"tea,5\nrice,8\n'))
     assert read(write("stray.csv", b'item,price\n7" pan,5')).endswith('7" pan | 5')
 
