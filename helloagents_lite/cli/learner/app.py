@@ -29,7 +29,7 @@ def start(
     _check_count(create_app, arguments, name)
     app = create_app(setup(max_requests=max_requests), *arguments)
     with serve(app, port) as running, suppress(KeyboardInterrupt):
-        print(f"{running}\nIts code is in {folder}. Press Ctrl-C to stop.")
+        print(f"{running}\nIts code is in {folder}. Press Ctrl-C to stop.", flush=True)
         if browser:
             webbrowser.open(running.url)
         while True:
