@@ -94,7 +94,7 @@ def replace_file(path: Path, text: str) -> None:
     draft = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         draft.write_text(mend(text), encoding="utf-8", newline="")
-        if path.exists():
+        if path.exists() and os.name != "nt":  # There, a read-only draft could not be deleted.
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
     finally:

@@ -33,7 +33,9 @@ class Folder:
 
     def inside(self, path: str) -> Path:
         """Follow every `..` and link first, and only then look at where the path has led."""
-        target = Path(os.path.realpath(self.root / path))
+        target = self.root / path
+        if target.drive.lower() == self.root.drive.lower():  # Windows logs in to look at //host/x.
+            target = Path(os.path.realpath(target))
         if not target.is_relative_to(self.root):
             raise ToolError(f"{path!r} is outside the folder. Use a path that list_files shows.")
         if any(part.startswith(".") for part in target.relative_to(self.root).parts):

@@ -35,6 +35,7 @@ def test_a_bubblewrap_that_cannot_make_namespaces_is_quoted(monkeypatch, tmp_pat
         sandbox.find_sandbox()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such sandbox")
 def test_the_macos_profile_opens_only_what_is_named(monkeypatch, tmp_path):
     monkeypatch.setattr(psutil, "process_iter", lambda: [psutil.Process()])
     room, scratch = tmp_path / "room", tmp_path / "scratch) (allow default"

@@ -187,6 +187,7 @@ def test_what_the_model_writes_renews_the_timeout(provider, monkeypatch, field):
 
 
 def test_a_server_that_is_down(provider):
+    provider.shutdown()
     provider.server_close()
     with pytest.raises(LLMError, match="LLM_BASE_URL"):
         HelloAgentsLLM("demo", base_url=provider.url).invoke("Hello")

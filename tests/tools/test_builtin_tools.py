@@ -56,6 +56,14 @@ def test_no_path_leaves_the_root(files, secret, way):
     assert secret.read_text(encoding="utf-8") == "the secret"
 
 
+@pytest.mark.skipif(os.name != "nt", reason="Only Windows reads a host's name in a path.")
+@pytest.mark.parametrize("path", ["//host.invalid/share/a.txt", r"\\?\UNC\host.invalid\share\a"])
+def test_a_path_on_another_computer_is_refused_unseen(files, path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ToolError, match="outside"):
+        patch.setattr(os.path, "realpath", lambda path: pytest.fail(f"looked at {path}"))
+        files[1](path)
+
+
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le"])
 def test_a_file_in_another_encoding_reads_alike(files, encoding):
     Path("root/a.txt").write_bytes("Hot pot in 成都".encode(encoding))
