@@ -127,7 +127,8 @@ def to_wire(prompt: Prompt) -> list[Json]:
     try:
         return [m if isinstance(m, dict) else m.to_dict() for m in prompt]
     except AttributeError:
-        raise TypeError('Give a string, or messages like {"role": ..., "content": ...}.') from None
+        example = '{"role": ..., "content": ...}'
+        raise TypeError(f"Give a string, or a list of messages like {example}.") from None
 
 
 def text_of(content: str | list[Json] | None) -> str:

@@ -75,7 +75,7 @@ class Tape(Transport):
     def __reduce__(self) -> tuple[object, ...]:
         raise HelloAgentsError("A cassette cannot be shared between processes. Use threads.")
 
-    def send(self, body: Json) -> Generator[Json, None, None]:
+    def send(self, body: Json, path: str = "chat/completions") -> Generator[Json, None, None]:
         request = recording.without(body, "stream", "stream_options")
         if request["model"] == self.config.model:
             del request["model"]
