@@ -1,5 +1,5 @@
 # `mkdocs serve` previews the book, and `mkdocs build --strict` writes it to site/.
-# There is no `nav` here: docs/hooks/navigation.py makes one for each language from the folders.
+# There is no `nav` here: docs/hooks/export.py makes one for each language from the folders.
 site_name: HelloAgents Lite
 site_description: A Jupyter workbook that teaches how to build LLM agents from scratch.
 
@@ -12,20 +12,12 @@ watch:
   - helloagents_lite
 
 hooks:
-  - docs/hooks/quick_start.py
-  - docs/hooks/translations.py
-  - docs/hooks/lesson_pages.py
-  - docs/hooks/navigation.py
-  - docs/hooks/learning_map.py
-  - docs/hooks/api_reference.py
-  - docs/hooks/link_check.py
-  - docs/hooks/search_index.py
+  - docs/hooks/mkdocs_hooks.py
 
+# docs/hooks/finishing.py checks the links, since MkDocs would not look in the lessons.
 validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: ignore # link_check.py does this, and knows the lessons' headings too
+  omitted_files: ignore # a file that a lesson links to has a page, but no place in the navigation
+  links: { not_found: ignore, anchors: ignore, absolute_links: ignore, unrecognized_links: ignore }
 
 theme:
   name: material
@@ -70,6 +62,9 @@ extra:
 plugins:
   - offline # so that links and search work in a folder with no server
   - search # gathers the text, which assets/search.js searches
+  - mkdocs-jupyter:
+      include: ["*.ipynb"]
+      ignore: ["*.md"] # or it would try to read each as a notebook
   - mkdocstrings:
       handlers:
         python:

@@ -1,7 +1,7 @@
 // The book's search. Material draws the box and the results, and sends each query to a worker.
 // This class takes that worker's place, for two reasons: Material's engine needs spaces between
 // words, which Chinese lacks, and a page opened from a folder may not start a worker.
-window.searchSections = {}; // filled by search/en.js and search/zh.js: see hooks/search_index.py
+window.searchSections = {}; // filled by search/en.js and search/zh.js: see hooks/finishing.py
 
 (() => {
   const [SETUP, READY, QUERY, RESULT] = [0, 1, 2, 3]; // the kinds of Material's messages

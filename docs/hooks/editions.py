@@ -1,89 +1,107 @@
-"""Every page comes in two editions, NAME.html and NAME.zh.html.
-
-A text that exists in one language only is shown in both, so that a reader never loses the
-navigation of their own language.
-"""
+"""Every text has two pages, NAME.html and NAME.zh.html, even if it is written in one language."""
 
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
+from html import escape
 from pathlib import Path
+from typing import Any
 
-from mkdocs.exceptions import PluginError
+import nbformat
+from mkdocs.exceptions import BuildError
+from mkdocs.utils.meta import get_data as split_front_matter
 
 from helloagents_lite.cli.author.translation.notebook import NotebookPair
-from helloagents_lite.cli.author.translation.page import PagePair
-from helloagents_lite.course.language import chinese_of, english_of, is_chinese, is_translation
-from helloagents_lite.errors import HelloAgentsError
+from helloagents_lite.cli.author.translation.page import RECORD, PagePair
+from helloagents_lite.course.language import chinese_of
 
-RECORD = re.compile(r"^<!-- translation \d+: made from .*-->\s*\Z", re.MULTILINE)
-
-sources: dict[str, Path] = {}  # the file that each page shows, by the page's path
+DOCS = Path(__file__).resolve().parents[1]
+NOTEBOOKS = DOCS.parent / "notebooks"
 
 
-def language_of(path: Path | str) -> str:
-    return "zh" if is_chinese(Path(path)) else "en"
+def place_of(path: Path) -> str:
+    """The files of docs/ and of notebooks/ share the top of the site."""
+    return path.relative_to(DOCS if DOCS in path.parents else NOTEBOOKS).as_posix()
 
 
-def page_in(language: str, page: str) -> str:
-    name = page.removesuffix(".md").removesuffix(".zh")
-    return f"{name}.zh.md" if language == "zh" else f"{name}.md"
-
-
-def source_in(language: str, path: Path) -> Path:
-    """The file in this language, or else in the other."""
-    wanted, other = english_of(path), chinese_of(path)
-    if language == "zh":
-        wanted, other = other, wanted
-    return wanted if wanted.is_file() else other
-
-
-def in_both(path: Path) -> bool:
-    return is_translation(chinese_of(path)) and chinese_of(path).is_file()
-
-
-def without_record(markdown: str) -> str:
-    """A Chinese page's last line says what it was made from."""
-    return RECORD.sub("", markdown)
-
-
-def follow(target: Path, source: Path, language: str) -> tuple[Path, str]:
-    """The file that a link leads to, and in which edition.
-
-    A link stays in the reader's edition, unless its author chose the other of two twins.
-    """
-    if in_both(target) and language_of(source) == language:
-        language = language_of(target)
-    return source_in(language, target), language
-
-
-@dataclass
-class Lag:
-    """Which of two twins lacks a change made to the other."""
-
-    chinese: bool
-    english: bool
-    cells: list[str]  # the ids of the Chinese cells that are behind
-
-
-@cache
-def lag_of(english: Path) -> Lag:
-    try:
-        if english.suffix == ".md":
-            page = PagePair(english)
-            return Lag(page.stale(), page.english_is_behind, [])
-        notebook = NotebookPair(english)
-        return Lag(bool(stale := notebook.stale()), notebook.english_is_behind, stale)
-    except HelloAgentsError as error:
-        raise PluginError(str(error)) from error
-
-
-@cache
-def chinese_words() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("words.zh.toml").read_text(encoding="utf-8"))
+def read_toml(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
 def say(language: str, text: str) -> str:
     """The book's own words: the names in its navigation and on its map, and its buttons."""
-    return chinese_words().get(text, text) if language == "zh" else text
+    return str(read_toml("words.zh.toml").get(text, text)) if language == "zh" else text
+
+
+@dataclass(frozen=True)
+class Page:
+    path: Path  # the text's English name, whether or not there is such a file
+    language: str
+
+    @property
+    def source(self) -> Path:
+        """The file that holds this text or diagram in this language, or else in the other."""
+        twins = [self.path, chinese_of(self.path)]
+        wanted, other = reversed(twins) if self.language == "zh" else twins
+        return wanted if wanted.is_file() else other
+
+    @property
+    def written_in(self) -> str:
+        return "en" if self.source == self.path else "zh"
+
+    @property
+    def twin(self) -> "Page":
+        return Page(self.path, "en" if self.language == "zh" else "zh")
+
+    @property
+    def is_lesson(self) -> bool:
+        """A lesson is read as JupyterLab reads it, and any other page as MkDocs does."""
+        return NOTEBOOKS in self.path.parents and self.path.suffix != ".py"
+
+    @property
+    def file(self) -> str:
+        """Its path in the exported tree."""
+        name = re.sub(r"\.(ipynb|md)$", "", place_of(self.path))
+        edition = ".zh" if self.language == "zh" else ""
+        return name + edition + (".ipynb" if self.is_lesson else ".md")
+
+    @property
+    def address(self) -> str:
+        return re.sub(r"(^|/)README$", r"\1index", self.file.rpartition(".")[0]) + ".html"
+
+    @property
+    def text(self) -> str:
+        return RECORD.sub("", self.source.read_text(encoding="utf-8-sig"))
+
+    @cached_property
+    def notebook(self) -> Any:
+        """A lesson in Markdown becomes a notebook of one cell."""
+        if self.path.suffix == ".md":
+            prose, metadata = split_front_matter(self.text)
+            cell = nbformat.v4.new_markdown_cell(prose, id="prose")
+            return nbformat.v4.new_notebook(cells=[cell], metadata=metadata)
+        try:
+            nbformat.validate(notebook := nbformat.v4.reads(self.text))
+        except (ValueError, AttributeError, nbformat.ValidationError) as error:
+            raise BuildError(f"{self.source} is not a notebook: {error}") from error
+        return notebook
+
+    @property
+    def title(self) -> str:
+        prose = (cell.source for cell in self.notebook.cells if cell.cell_type == "markdown")
+        if heading := re.match(r"\s*# +(.+)", next(prose, "")):
+            return heading[1].replace("`", "").strip()
+        raise BuildError(f"{self.source}: start the first Markdown cell with '# Title'.")
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """What the templates in overrides/ read."""
+        facts = {key: getattr(self, key) for key in ("language", "written_in", "address")}
+        facts.update(source=self.source.name, twin=Path(self.twin.address).name)
+        if self.is_lesson:
+            facts.update(title=escape(self.title), requires=self.notebook.metadata.get("requires"))
+        if self.source != self.twin.source:
+            pair = PagePair(self.path) if self.path.suffix == ".md" else NotebookPair(self.path)
+            facts["lag"] = {"english": pair.english_is_behind, "chinese": pair.stale()}
+        return facts

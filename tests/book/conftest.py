@@ -73,6 +73,30 @@ print("$1 and $2")
 
 </details>
 """
+ODD_PROSE = r"""# Notes
+
+    echo $HOME $PATH [a](gone.md)
+
+```mermaid
+graph LR; a --> b
+```
+
+```nosuchlanguage
+x < $1 + $2
+```
+
+| Type | Token |
+|---|---|
+| `int \| None` | `<\|end\|>` |
+
+见 https://example.com/a。然后 $a_1 * b_2$ 和**要点 `x`。**下文
+
+![costs $5 or $6](<a loop (2).svg>) <img src="loop.svg" alt="raw"> [By reference][next]
+
+<h2>Raw</h2>
+
+[next]: paradigms.ipynb#Where-next
+"""
 MODEL_TEXT = "<script>alert(1)</script> **bold** {{ 7 * 7 }} $x$ [link](gone.md)\n# Title\n"
 TABLE = """<div><style scoped>.dataframe th { color: red }</style>
 <table border="1" class="dataframe"><thead><tr><th></th>{}</tr></thead>
@@ -92,7 +116,7 @@ def printed(text):
 
 def sample_cells():
     table = TABLE.replace("{}", "<th>prompt_tokens</th>" * 9, 1).replace("{}", "<td>512</td>" * 9)
-    reply = "A **reply** <b>tag</b> ![tracker](https://example.com/pixel.png)"
+    reply = "A **reply** $x^2$ <b>tag</b> ![tracker](https://example.com/pixel.png)"
     outputs = {
         "print(reply)": [printed(MODEL_TEXT[:12]), printed(MODEL_TEXT[12:])],
         f"reply = '{'long ' * 40}'": [shown({"text/plain": "x" * 400})],
@@ -226,7 +250,10 @@ def sample_book(tmp_path_factory):
     book.write_lesson(
         "ch04_paradigms/paradigms.ipynb", *sample_cells(), chapter="4. Three paradigms"
     )
-    book.write_lesson("ch04_paradigms/field.ipynb", "# Field study", order=2, requires=["torch"])
+    field = "# Field study\n[Notes](notes.md)"
+    book.write_lesson("ch04_paradigms/field.ipynb", field, order=2, requires=["torch"])
+    book.write("notebooks/ch04_paradigms/notes.md", ODD_PROSE)
+    book.write("notebooks/ch04_paradigms/a loop (2).svg", DIAGRAM)
     book.write_lesson("projects/helper/helper.ipynb", "# A `<helper>`")
     book.translate("projects/helper/helper.ipynb", "# 助手", behind="en")
     book.write_lesson(

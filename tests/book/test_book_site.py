@@ -3,6 +3,7 @@
 import importlib
 import re
 from pathlib import Path
+from statistics import median
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
@@ -184,6 +185,10 @@ def test_every_lesson_has_a_page_under_300_kb(real_book):
     for lesson in lessons:
         page = real_book.site / lesson.relative_to(root).with_suffix(".html")
         assert page.stat().st_size < 300_000, lesson
+
+
+def test_the_median_page_is_under_200_kb(real_book):
+    assert median((real_book.site / page).stat().st_size for page in real_book.pages()) < 200_000
 
 
 @pytest.mark.parametrize("page", ["api.html", "api.zh.html"])

@@ -1,5 +1,8 @@
-"""What the hooks make of the sample lessons, and which mistakes stop the build."""
+"""What the book makes of the sample lessons, and which mistakes stop the build."""
 
+import json
+import subprocess
+import sys
 import tomllib
 from urllib.parse import unquote, urljoin
 
@@ -54,13 +57,54 @@ def test_markdown_reads_as_in_jupyterlab(lesson):
 
 
 def test_formulas_are_told_from_money_code_and_markdown(lesson):
-    inline, block, in_table = lesson.select("math")
+    inline, block, in_table = lesson.select("math:not(.cell *)")
     assert inline.text == "n1*n2*|A|"
     assert len(block.select("mtr")) == 2
     assert "<b>" in block.text
     assert in_table.find_parent("td").text == "|P|+1"
     assert "at $5 or $6 each" in lesson.text
     assert texts(lesson, "blockquote code") == ["$HOME", "$PATH"]
+
+
+@pytest.fixture(scope="module")
+def notes(sample_book):
+    return sample_book.html("ch04_paradigms/notes.html").article
+
+
+def test_code_in_prose_stays_as_written(notes):
+    assert texts(notes, ".highlight > pre > code") == [
+        "echo $HOME $PATH [a](gone.md)",
+        "graph LR; a --> b",
+        "x < $1 + $2",
+    ]
+    assert not notes.select(".mermaid")  # for which Material would load a script from another host
+    assert texts(notes, "td code") == ["int | None", "<|end|>"]
+
+
+def test_every_form_of_link_is_followed(notes):
+    assert [unquote(link["href"]) for link in notes.select("p a")] == [
+        "https://example.com/a",
+        "a loop (2).svg",
+        "loop.svg",
+        "paradigms.html#Where-next",
+    ]
+    assert notes.img["alt"] == "costs $5 or $6"
+    assert texts(notes, "p strong") == ["要点 x。"]
+    assert notes.h2["id"] == "Raw"
+
+
+def test_a_search_gives_no_linked_source_away(sample_book):
+    index = (sample_book.site / "search/en.js").read_text(encoding="utf-8")
+    assert "paradigms.html" in index and "script.py.html" not in index
+
+
+def test_the_export_is_a_plain_tree_for_each_language(sample_book, tmp_path):
+    export = sample_book.project / "docs/hooks/export.py"
+    subprocess.run([sys.executable, export, tmp_path], check=True)
+    pages = json.loads((tmp_path / "contents.json").read_bytes())["pages"]
+    assert sorted(facts["address"] for facts in pages.values()) == sample_book.pages()
+    assert all((tmp_path / facts["language"] / path).is_file() for path, facts in pages.items())
+    assert (tmp_path / "files/ch04_paradigms/loop.svg").is_file()
 
 
 def test_links_lead_where_they_do_in_jupyterlab(sample_book, lesson):
@@ -104,7 +148,7 @@ def test_each_kind_of_output_shows(sample_book, lesson):
     assert value.text == "x" * 400
     assert len(table.select("td")) == 9 and not table.style
     assert view.select_one(".ha-verdict details pre").text == "def f():\n    return 1"
-    assert markdown.strong and not markdown.b and not markdown.img
+    assert markdown.strong and markdown.math and not markdown.b and not markdown.img
     assert plot.img["alt"] == 'Calls per "task"'
     assert (sample_book.site / "ch04_paradigms" / plot.img["src"]).read_bytes().startswith(b"<svg")
     assert "run the lesson" in widget.text
@@ -123,7 +167,9 @@ def test_a_plain_markdown_extra_is_a_page_with_no_download(sample_book):
     assert not extra.select("[download]")
 
 
-@pytest.mark.parametrize("pattern", ["hooks", "overrides", "partials", "private.txt", "phrases*"])
+@pytest.mark.parametrize(
+    "pattern", ["hooks", "overrides", "partials", "private.txt", "phrases*", "*.j2"]
+)
 def test_only_the_book_is_published(sample_book, pattern):
     assert list(sample_book.site.rglob(pattern)) == []
 

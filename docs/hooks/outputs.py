@@ -1,0 +1,80 @@
+"""Make stored outputs fit for a page, with the course's own words in the page's language."""
+
+import re
+from collections.abc import Callable
+
+from bs4 import BeautifulSoup, Tag
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat import NotebookNode
+from prose import mathml
+
+from helloagents_lite.course.exercises import hint_html
+from helloagents_lite.course.lesson import NOT_RECORDED
+from helloagents_lite.course.phrasebook import Phrasebook
+from helloagents_lite.mock.provider import NO_RULE
+
+# An output may quote a model, which must not add tags to the page or make it load anything.
+SAFE_MARKDOWN = MarkdownIt("js-default").disable("image")
+SAFE_MARKDOWN.use(dollarmath_plugin, renderer=lambda latex, _: mathml(f"${latex}$"))
+TEXTS = ("text/plain", "text/markdown")
+FIRST_LINE = r"^(?:Using the mock: |Replaying a recording of a real model, ).*"
+NOTICES = re.compile(f"{FIRST_LINE}|{re.escape(NO_RULE)}|{re.escape(NOT_RECORDED)}", re.MULTILINE)
+VERDICT_ROW = re.compile(r"^(Tried|Expected|Got|Tip|Raised|At|Printed): +(.*)", re.MULTILINE)
+LEARNERS_ROWS = ("Got", "Raised", "Printed")
+LABELS = """
+    .ha-verdict > details > summary, .ha-widget > p:first-child > em, .ha-progress > *,
+    summary:-soup-contains(" more characters"),
+    .ha-widget > .ha-turn:last-child:has(> strong:-soup-contains("(you)")) > *
+"""
+
+
+def prepare(output: NotebookNode, link: Callable[[str], str], say: Phrasebook | None) -> None:
+    """`link` gives an address in the book. A Chinese page gives `say`."""
+    data = output.get("data", {})
+    for holder, key in [(output, "text"), (output, "evalue"), *((data, kind) for kind in TEXTS)]:
+        if say and key in holder:
+            holder[key] = with_notices(holder[key], say)
+    if "text/markdown" in data:
+        data.setdefault("text/html", SAFE_MARKDOWN.render(data["text/markdown"]))
+    if "text/html" in data:
+        view = BeautifulSoup(data["text/html"], "html.parser")
+        for unwanted in view.select("script, style[scoped]"):  # pandas' style would leak out
+            unwanted.decompose()
+        for table in view.select("table.dataframe"):
+            table.attrs.clear()  # Material styles only tables that have no class
+        for attribute in ("href", "src"):
+            for tag in view.select(f"[{attribute}]"):
+                tag[attribute] = link(str(tag[attribute]))
+        if say:
+            translate_view(view, say)
+        data["text/html"] = str(view)  # with any open tag closed
+
+
+def with_notices(text: str, say: Phrasebook) -> str:
+    return NOTICES.sub(lambda notice: say(notice[0]), text)
+
+
+def translate_view(view: BeautifulSoup, say: Phrasebook) -> None:
+    for label in view.select(LABELS):
+        label.string = say(label.text)
+    for verdict in view.select(".ha-verdict"):
+        translate_verdict(verdict, say)
+    for text in view.find_all(string=re.compile(r"\[mock\]")):
+        text.replace_with(with_notices(text, say))
+
+
+def translate_verdict(verdict: Tag, say: Phrasebook) -> None:
+    def row(match: re.Match[str]) -> str:
+        label, text = match.groups()
+        return say(f"{label}:") + (text if label in LEARNERS_ROWS else say(text))
+
+    for title in verdict.find_all("strong", recursive=False):
+        name, colon, status = title.text.rpartition(": ")
+        title.string = name + colon + say(status)
+    for rows in verdict.find_all(class_="ha-text", recursive=False):
+        rows.string = VERDICT_ROW.sub(row, rows.text)
+    for hint in verdict.find_all("p"):
+        for code in hint.find_all("code"):
+            code.replace_with(f"`{code.text}`")
+        hint.replace_with(BeautifulSoup(f"<p>{hint_html(say(hint.text))}</p>", "html.parser"))
