@@ -72,7 +72,7 @@ def notes(sample_book):
 
 
 def test_code_in_prose_stays_as_written(notes):
-    assert texts(notes, ".highlight > pre > code") == [
+    assert texts(notes, "pre > code") == [
         "echo $HOME $PATH [a](gone.md)",
         "graph LR; a --> b",
         "x < $1 + $2",
