@@ -16,7 +16,9 @@ from .reply import visible_text
 
 HOW = 'Reply with only the call, as {"name": "the_tool", "arguments": {"key": "value"}}.'
 MARK = r"</?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>"
-BETWEEN_CALLS = re.compile(rf"(?:{MARK}|```(?:\w++(?=\s))?|<\|eo\w_id\|>|[\s,;`\[\]])++")
+# Small models often close one brace too many.
+BETWEEN_CALLS = re.compile(rf"(?:{MARK}|```(?:\w++(?=\s))?|<\|eo\w_id\|>|[\s,;`\[\]}}])++")
+CALL_START = re.compile(r'"name": *"[\w.-]++",\s*+"arguments"')
 NAME = re.compile(r"([\w.-]++)(?:\[ARGS\]|(?=[({]))")  # Mistral's f[ARGS]{...}, or f(a=1)
 PARAMETER = re.compile(r"<parameter=([^<>]++)>\n?(.*?)\n?</parameter>\s*+", re.S)  # Qwen's
 FUNCTION = re.compile(rf"<function=([^<>]++)>\s*+((?:{PARAMETER.pattern})*+)</function>", re.S)
@@ -32,6 +34,8 @@ def parse_calls(text: str, offered: Collection[str]) -> list[ToolCall]:
     calls: list[ToolCall] = []
     with suppress(ParseError):
         calls = read_calls(visible_text(text), offered)
+    if len(CALL_START.findall(text)) > len(calls):  # In one object, only the last would count.
+        calls = []
     if not calls and tries_to_call(text, offered):
         raise ParseError(f"The tool call is cut short, broken or among other text. {HOW}")
     if unknown := [call.name for call in calls if call.name not in offered]:

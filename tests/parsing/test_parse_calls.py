@@ -111,3 +111,14 @@ def test_arguments_round_trip_and_no_prefix_runs():
             for end in range(len("weather(" if reply[0] == "w" else as_json[:18]), len(reply)):
                 with pytest.raises(ParseError):
                     parse_calls(reply[:end], OFFERED)
+
+
+def test_a_spare_closing_brace_is_forgiven_unless_arguments_follow_it():
+    assert parse_calls(CALL + "}", OFFERED) == parse_calls(CALL, OFFERED) != []
+    with pytest.raises(ParseError):
+        parse_calls(CALL + '}, "day": "Monday"}', OFFERED)
+
+
+def test_two_calls_in_one_object_are_asked_for_again():
+    with pytest.raises(ParseError, match="only the call"):
+        parse_calls(f"{CALL[:-1]}, {CALL[1:].replace('Quito', 'Lima')}", OFFERED)
