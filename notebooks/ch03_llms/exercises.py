@@ -238,7 +238,9 @@ def first_complete(answer):
     ]:
         with ExitStack() as stack, case(f"{len(states)} clients: {states}"):
             mocks = [stack.enter_context(_server(n, state)) for n, state in enumerate(states, 1)]
-            expect(_outcome(answer, "Hi", [mock.llm for mock in mocks]), wanted, tip)
+            # With a cap of the caller's own, `invoke` returns a cut reply and raises nothing.
+            clients = [mock.llm.with_options(max_tokens=8) for mock in mocks]
+            expect(_outcome(answer, "Hi", clients), wanted, tip)
             if wanted != "LLMError":
                 later = sum(len(mock.requests) for mock in mocks[states.index("works") + 1 :])
                 expect_that(not later, "no requests to later clients", later, "Return at once.")

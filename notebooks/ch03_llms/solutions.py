@@ -153,6 +153,16 @@ def first_complete(prompt, clients):
     raise LLMError("No client answered.")
 
 
+# %% first_complete (wrong: trusts invoke, which returns what the client's own cap has cut)
+def first_complete(prompt, clients):
+    for client in clients:
+        try:
+            return client.invoke(prompt)
+        except LLMError:
+            pass
+    raise LLMError("No client answered.")
+
+
 # %% first_complete (wrong: hides bugs)
 def first_complete(prompt, clients):
     for client in clients:
