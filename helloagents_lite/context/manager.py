@@ -132,8 +132,6 @@ class ContextManager:
                 log.warning("The summary was empty or cut off, so old messages wait.")
                 return
 
-    _summarise = summarise  # the name by which copies of lesson 9.1 from 0.1.0 show it
-
     def _usage(self) -> Counter[str]:
         return Counter(getattr(self.llm, "usage", {}))  # A wrapper of the client may have none.
 
