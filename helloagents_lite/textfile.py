@@ -23,7 +23,9 @@ GARBLED = re.compile("[\0-\x08\ue000-\uf8ff]|[ÂÃâ][€\xa0-¿]|[\x80-ÿŒ-™
 
 def decode(data: bytes) -> str | None:
     """Return a file's text with plain line ends, or None if we cannot be sure what it says."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in data:
+    if (
+        data.startswith((b"\xff\xfe", b"\xfe\xff")) or data.count(0) > len(data) / 10
+    ):  # not a stray NUL
         text = _read(data, next(iter(_odds(data, ["utf-16", "utf-16-le"]))))
     elif (text := _read(data, "utf-8-sig")) is None or _is_utf8_by_chance(text):
         text = _guess(data)

@@ -71,6 +71,12 @@ def test_what_would_be_garbled_is_refused(data):
     assert decode(data) is None
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+@pytest.mark.parametrize("pad", ["", " "])
+def test_a_stray_nul_does_not_make_a_file_utf_16(encoding, pad):
+    assert decode(f"城市,票价,备注\n成都\0,190,慢车{pad}\n".encode(encoding)) is None
+
+
 def test_random_bytes_are_refused():
     rng = random.Random(0)
     assert [decode(rng.randbytes(rng.randint(200, 2_000))) for _ in range(100)] == [None] * 100
