@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from ..errors import HelloAgentsError
 from ..keys import hide_keys
-from ..messages import INSTRUCTING, Json, Message, mend, to_wire
+from ..messages import INSTRUCTING, Json, Message, to_wire
 from ..textfile import replace_file
 
 FORMAT = 2
@@ -68,7 +68,7 @@ class Conversation:
         more |= {"pause": vars(self.pause)} if self.pause else {}
         saved = {"format": FORMAT if more else 1, "messages": self.messages, **more}
         text = json.dumps(saved, ensure_ascii=False, indent=1, default=str)
-        replace_file(path, hide_keys(mend(text)))
+        replace_file(path, hide_keys(text))
         self.folder = path.resolve().parent
 
     @classmethod

@@ -76,8 +76,7 @@ class Turn:
             on_summary(reply, request)
 
         while True:
-            before, shown = self._before(system), steps[self.skipped :]
-            shown = list(map(self._clipped, shown)) if self.longest else shown
+            before, shown = self._before(system), self._clipped(steps[self.skipped :])
             asked = [*self.context, self._with_images(task)]
             if manager:
                 history = History.of(before, asked, shown)
@@ -123,16 +122,19 @@ class Turn:
         messages = [says("system", system)] if system else []
         messages += [m for m in self.conversation.instructions if m not in self.earlier]
         messages += [says("user", HEADING + self.summary)] if self.summary else []
-        return messages + list(map(self._clipped, self.earlier))
+        return messages + self._clipped(self.earlier)
 
     def _with_images(self, task: Json) -> Json:
         pictured = task | {"content": self.images} if self.images else task
         return with_text(pictured, text_of(task["content"]))
 
-    def _clipped(self, step: Json) -> Json:
-        if not (self.longest and is_result(step)):
-            return step
-        return with_text(step, clip(text_of(step["content"]), self.longest))
+    def _clipped(self, messages: list[Json]) -> list[Json]:
+        if not self.longest:
+            return messages
+        return [
+            with_text(m, clip(text_of(m["content"]), self.longest)) if is_result(m) else m
+            for m in messages
+        ]
 
     def _follow_summary(self, history: History, step_count: int) -> None:
         task = next(n for n, each in enumerate(history.exchanges) if each is history.task)
