@@ -34,8 +34,6 @@ def parse_calls(text: str, offered: Collection[str]) -> list[ToolCall]:
     calls: list[ToolCall] = []
     with suppress(ParseError):
         calls = read_calls(visible_text(text), offered)
-    if len(CALL_START.findall(text)) > len(calls):  # In one object, only the last would count.
-        calls = []
     if not calls and tries_to_call(text, offered):
         raise ParseError(f"The tool call is cut short, broken or among other text. {HOW}")
     if unknown := [call.name for call in calls if call.name not in offered]:
@@ -60,7 +58,8 @@ def read_calls(text: str, offered: Collection[str]) -> list[ToolCall]:
         else:
             value, end = read_value(text, end)
         calls.append(as_call(value, offered))
-    return [] if open_lists else calls
+    are_merged = len(CALL_START.findall(text)) > len(calls)  # In one object, only the last counts.
+    return [] if open_lists or are_merged else calls
 
 
 def as_call(value: Any, offered: Collection[str]) -> ToolCall:

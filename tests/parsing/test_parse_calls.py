@@ -122,3 +122,7 @@ def test_a_spare_closing_brace_is_forgiven_unless_arguments_follow_it():
 def test_two_calls_in_one_object_are_asked_for_again():
     with pytest.raises(ParseError, match="only the call"):
         parse_calls(f"{CALL[:-1]}, {CALL[1:].replace('Quito', 'Lima')}", OFFERED)
+
+
+def test_a_call_that_was_drafted_in_a_thought_counts_once():
+    assert parse_calls(f"<think>{CALL}</think>{CALL}", OFFERED) == parse_calls(CALL, OFFERED) != []
