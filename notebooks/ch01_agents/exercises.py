@@ -1,7 +1,11 @@
 """Checkers and hints for chapter 1."""
 
+import json
+from pathlib import Path
+
+from helloagents_lite import Message
 from helloagents_lite.course import Call, Mock, world
-from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
+from helloagents_lite.course.checking import case, exercise, expect, expect_that
 
 HOTEL, MUSEUM = (0, 3), (10, 3)
 TOWNS = {
@@ -14,39 +18,104 @@ TOWNS = {
 
 
 @exercise(
-    "Go through the path once, and keep the squares that you have passed.",
-    "`enumerate(path)` gives each step's number with its square. The start is step 0.",
+    "Go through the messages in order, and keep all the text that the model has been given so far.",
+    'The role `assistant` is the model. Any other role gives it text. `message.get("content") or '
+    '""` also reads a message that has only calls.',
 )
-def first_repeat(answer):
-    a, b, c, d = (0, 3), (1, 3), (1, 4), (0, 4)
-    for path, step, tip in [
-        ([a, b, a], 2, "Give the step of the second visit. The start is step 0."),
-        ([a, b, c, d], None, "No square comes twice here."),
-        ([a, b, c, d, a], 4, "A circle can be longer than two steps."),
-        ([a, b, c, b, a], 3, "Which square is the first to be visited for a second time?"),
-        ([a], None, "The walk has not begun."),
+def guessed_sights(answer):
+    invented = "Dujiangyan Ancient City Museum"
+    names = [*(sight.name for sight in world.SIGHTS["Chengdu"]), invented]
+    english, short, workflow, chinese = _recorded_runs()
+    # The server leaves out the text of a reply that has only calls, or sends None for it.
+    silent = [*chinese[:2], chinese[2] | {"content": None}, *chinese[3:]]
+    for run, messages, guesses, tip in [
+        (
+            "the recorded run with the short prompt",
+            short,
+            {invented},
+            "Return a set. No tool ran here.",
+        ),
+        (
+            "the recorded run in Chinese",
+            silent,
+            set(),
+            "A tool gave this name before the model wrote it.",
+        ),
+        (
+            "the recorded run of the workflow",
+            workflow,
+            set(),
+            "Facts can also come in the user's message.",
+        ),
+        (
+            "the recorded run in English",
+            english,
+            {"Sichuan Museum"},
+            "Read every reply, in order. A guess stays a guess when a tool confirms it later.",
+        ),
     ]:
-        expect_call(answer, path, gives=step, tip=tip)
+        with case(run):
+            expect(answer(messages, list(names)), guesses, tip)
+
+
+def _recorded_runs():
+    """Each conversation in the recording that ends with an answer."""
+    recording = Path(__file__).parent / "data/travel.recording.jsonl"
+    _, *lines = map(json.loads, recording.read_text(encoding="utf-8").splitlines())
+    runs = [[*line["request"]["messages"], line["reply"]["message"]] for line in lines]
+    return [run for run in runs if not run[-1].get("tool_calls")]
 
 
 @exercise(
-    "The budget is a hard limit and the rest is a preference. Deal with the limit first.",
-    "Write a small `utility(sight)` inside your function, and pass it to `max` as `key`.",
-    "`max` of an empty list is an error, so test for that before you call it.",
+    "Check the two arguments first. `str(budget).isdigit()` works for text and for a number.",
+    "`run_tool` sends the model the error's message, so write it with "
+    '`raise ValueError("...")`. A bare `KeyError` tells it nothing.',
+    "Keep the sights that fit. If none does, `min` finds the lowest price.",
 )
-def best_sight(answer):
-    for city, sky, budget, name, tip in [
-        ("Chengdu", "sunny", 100, "Panda Base", "Return the name of the highest utility."),
-        ("Chengdu", "rain", 100, "Sichuan Museum", "Count both the rain and the price."),
-        ("Chengdu", "cloudy", 100, "Panda Base", "Only rain costs a point."),
-        ("Chengdu", "sunny", 25, "Jinli Street", "Leave out what costs more than the budget."),
-        ("Chengdu", "sunny", 55, "Panda Base", "A price equal to the budget is allowed."),
-        ("Chengdu", "rain", 10, "Jinli Street", "Rain costs a point. It does not forbid a sight."),
-        ("Xi'an", "sunny", 500, "Shaanxi History Museum", "Price counts even within the budget."),
-        ("Beijing", "sunny", 5, None, "Nothing is affordable here."),
+def sights_within(answer):
+    for city, budget, count, tip in [
+        ("Chengdu", "30", 2, "The budget comes as text. A price equal to it fits."),
+        ("Chengdu", "100", 4, 'Compare numbers. As text, "55" is more than "100".'),
+        ("成都", 10, 1, "A model may write the city in Chinese, or the budget as a number."),
     ]:
-        with case(f"best_sight(world.SIGHTS[{city!r}], {sky!r}, {budget})"):
-            expect(answer(list(world.SIGHTS[city]), sky, budget), name, tip)
+        with case(f"a scripted model that calls sights_within({city!r}, {budget!r})"):
+            told = _told(answer, city=city, budget=budget)
+            sights = sorted(world.SIGHTS["Chengdu"], key=lambda sight: sight.price)
+            fit = [sight.name for sight in sights[:count]]
+            named = [sight.name for sight in sights if sight.name in told]
+            expect_that(named == fit, f"a result that names only {fit}", told, tip)
+            priced = all(str(sight.price) in told for sight in sights[:count])
+            expect_that(priced, "each sight's price", told, "The model cannot look it up.")
+    for city, budget, words, tip in [
+        ("Beijing", "5", ["20"], "An empty result leaves the model to guess. Say the least price."),
+        ("Chengdu", "cheap", ["Error", "budget"], "Raise an error that says what to change."),
+        ("Paris", "50", ["Error", *world.CITIES], "Raise an error that lists the cities."),
+    ]:
+        with case(f"a scripted model that calls sights_within({city!r}, {budget!r})"):
+            told = _told(answer, city=city, budget=budget)
+            expect_that(all(word in told for word in words), f"a result with {words}", told, tip)
+
+
+def _told(tool, **arguments):
+    """What a model reads after it has called the tool with these arguments."""
+
+    def model(request):
+        return request.results[0][1] if request.results else Call("sights_within", **arguments)
+
+    schema = {"type": "object", "properties": {name: {"type": "string"} for name in arguments}}
+    tools = [{"type": "function", "function": {"name": "sights_within", "parameters": schema}}]
+    with Mock([model], max_requests=2) as mock:
+        messages = [Message("user", "What can I afford to see?")]
+        messages.append(mock.llm.chat(messages, tools=tools))
+        [call] = messages[-1].tool_calls
+        try:
+            result = tool(**call.arguments)
+        except NotImplementedError:
+            raise
+        except Exception as error:  # as in the lesson's run_tool
+            result = f"Error: {error!r}"
+        messages.append(Message("tool", str(result), tool_call_id=call.id))
+        return mock.llm.chat(messages, tools=tools).content
 
 
 @exercise(

@@ -1,39 +1,68 @@
 """Solutions for chapter 1, each followed by wrong answers that its checker must catch."""
 
 
-# %% first_repeat
-def first_repeat(path):
-    passed = set()
-    for step, square in enumerate(path):
-        if square in passed:
-            # The same square gives the same view, and so a reactive agent makes the same
-            # choice as last time. From here it goes round the same circle for ever. The
-            # other agents' memory has changed since last time, so they may choose differently.
-            return step
-        passed.add(square)
-    return None
+# %% guessed_sights
+def guessed_sights(messages, names):
+    given, guesses = "", set()
+    for message in messages:
+        text = message.get("content") or ""
+        if message["role"] == "assistant":
+            # Only what came earlier counts: the model could not read a later result.
+            guesses |= {name for name in names if name in text and name not in given}
+        else:
+            given += text + "\n"
+    return guesses
 
 
-# %% first_repeat (wrong: sees only circles of two steps)
-def first_repeat(path):
-    return next((i for i in range(2, len(path)) if path[i] == path[i - 2]), None)
+# %% guessed_sights (wrong: compares the final answer with the whole run)
+def guessed_sights(messages, names):
+    given = " ".join(m["content"] for m in messages if m["role"] != "assistant")
+    return {name for name in names if name in messages[-1]["content"] and name not in given}
 
 
-# %% best_sight
-def best_sight(sights, sky, budget):
-    def utility(sight):
-        gets_wet = sky == "rain" and not sight.indoor
-        return sight.rating - sight.price / 100 - (1 if gets_wet else 0)
+# %% guessed_sights (wrong: thinks that only tools give facts)
+def guessed_sights(messages, names):
+    given, guesses = "", set()
+    for message in messages:
+        if message["role"] == "tool":
+            given += message["content"]
+        elif message["role"] == "assistant":
+            text = message.get("content") or ""
+            guesses |= {name for name in names if name in text and name not in given}
+    return guesses
 
-    # A hard limit is a filter. If it were a penalty, a high rating could outweigh it.
-    affordable = [sight for sight in sights if sight.price <= budget]
-    return max(affordable, key=utility).name if affordable else None
+
+# %% sights_within
+def sights_within(city, budget):
+    """List a city's sights whose tickets cost at most the budget, in yuan."""
+    # The model reads each error, so each says what to write next time.
+    cities = world.cities_in(city)
+    if len(cities) != 1:
+        raise ValueError(f"Give one of these cities: {', '.join(world.CITIES)}.")
+    if not str(budget).isdigit():
+        raise ValueError("The budget must be a whole number of yuan, such as 50.")
+    listed = world.SIGHTS[cities[0]]
+    fit = [f"{s.name} ({s.price} yuan)" for s in listed if s.price <= int(budget)]
+    cheapest = min(sight.price for sight in listed)
+    return "; ".join(fit) or f"Nothing fits. The cheapest ticket costs {cheapest} yuan."
 
 
-# %% best_sight (wrong: treats rain as a ban)
-def best_sight(sights, sky, budget):
-    allowed = [s for s in sights if s.price <= budget and (s.indoor or sky != "rain")]
-    return max(allowed, key=lambda s: s.rating - s.price / 100).name if allowed else None
+# %% sights_within (wrong: takes the budget for a number)
+def sights_within(city, budget):
+    return "; ".join(f"{s.name} {s.price}" for s in world.SIGHTS[city] if s.price <= budget)
+
+
+# %% sights_within (wrong: says nothing when nothing fits)
+def sights_within(city, budget):
+    listed = world.SIGHTS[world.cities_in(city)[0]]
+    return "; ".join(f"{s.name} {s.price}" for s in listed if s.price <= int(budget))
+
+
+# %% sights_within (wrong: leaves Python's own errors for the model to read)
+def sights_within(city, budget):
+    listed = world.SIGHTS[world.cities_in(city)[0]]
+    fit = [f"{s.name} {s.price}" for s in listed if s.price <= int(budget)]
+    return "; ".join(fit) or f"The cheapest costs {min(s.price for s in listed)} yuan."
 
 
 # %% backtracker
@@ -74,6 +103,8 @@ def guarded_agent(question, llm):
                 messages.append(result)
                 if not result["content"].startswith("Error"):
                     missing.discard(call.function.name)
+        elif '"name"' in (reply.content or ""):
+            messages.append({"role": "user", "content": "No tool ran. Call it as in the example."})
         elif missing:
             # The model says that it is done, but our code has the last word.
             reminder = f"Before you answer, use: {', '.join(sorted(missing))}."

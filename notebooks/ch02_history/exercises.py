@@ -3,6 +3,7 @@
 from collections import namedtuple
 from numbers import Real
 
+from helloagents_lite.course import Mock
 from helloagents_lite.course.checking import case, exercise, expect, expect_that
 
 Action = namedtuple("Action", "name needs adds removes")
@@ -23,21 +24,69 @@ RECALL = "Earlier you said that your "
 
 
 @exercise(
-    "Go through the steps in order, and keep the state up to date as you go.",
-    "`set(action.needs) <= state` tests the needs. `after([action], state)` gives the next state.",
+    "Write the check as a function of its own, which returns the first problem or `None`.",
+    "Keep the state up to date as you go: `set(action.needs) - state` is what is missing, and "
+    "`after([action], state)` is the next state.",
+    "The model remembers nothing. Add its plan and the problem to the prompt, and send it all.",
 )
-def first_bad_step(answer):
-    for steps, facts, index, tip in [
-        ([ATM, TICKET], ["bank card"], None, "An action can use what an earlier one added."),
-        ([TICKET, ATM], ["bank card"], 0, "Test the needs before the action runs. Count from 0."),
-        ([ATM, TICKET, TEA], ["bank card"], 2, "The ticket used up the cash."),
-        ([ATM, TICKET, ATM, TEA], ["bank card"], None, "A lost fact can be added again."),
-        ([TICKET, PANDAS], ["cash"], 1, "All the needs must be true. The battery is missing."),
-        ([CHARGE, TEA, TICKET], [], 1, "Report the first bad step, not the last."),
-        ([], [], None, "An empty plan has no bad step."),
+def checked_plan(answer):
+    actions, start = [ATM, TICKET, TEA, CHARGE, PANDAS], frozenset(["bank card"])
+    good = [ATM, TICKET, CHARGE, PANDAS]
+    taxi = Action("take a taxi", [], [], [])
+    unknown = ([taxi, PANDAS], "Unknown action: take a taxi")
+    flat = ([ATM, TICKET, PANDAS], "Cannot visit the pandas: no battery")
+    spent = ([ATM, TEA, TICKET, PANDAS], "Cannot buy a ticket: no cash")
+    short = ([ATM, TICKET], "Goal not reached")
+    # The model leaves a bad plan only when the prompt holds the problem with it.
+    for description, mistakes, tip in [
+        ("a model that plans well", [], "Return the Actions of the first plan that works."),
+        (
+            "a model that forgets the battery",
+            [flat],
+            "Test all of an action's needs before it runs.",
+        ),
+        (
+            "a model that spends the cash on tea",
+            [spent],
+            "Actions remove facts too. Report the first problem.",
+        ),
+        ("a model that invents an action", [unknown], "A model can write any name."),
+        (
+            "a model that stops too soon",
+            [short],
+            "Every step can run, but is the goal true at the end?",
+        ),
+        (
+            "a model that needs three tries",
+            [unknown, flat],
+            "Check each new plan from the starting state.",
+        ),
+        (
+            "a model that needs four tries",
+            [unknown, flat, short],
+            "Give up after 3 calls, and return None.",
+        ),
     ]:
-        with case(f"the plan {[action.name for action in steps]}, starting with {facts}"):
-            expect(answer(steps, frozenset(facts)), index, tip)
+        plans = [*(plan for plan, _ in mistakes), good]
+
+        def model(request, mistakes=mistakes, plans=plans):
+            heard = [n for n, (_, problem) in enumerate(mistakes, 1) if problem in request.text]
+            return "\n".join(action.name for action in plans[max(heard, default=0)])
+
+        with Mock([model], max_requests=6) as mock, case(description):
+            got = answer("photo", list(actions), start, mock.llm)
+            prompts = [request.text for request in mock.requests]
+            for prompt in prompts:
+                told = ["photo", "bank card", "cash", "battery", *(a.name for a in actions)]
+                whole = "The model knows only this prompt. Describe the whole task every time."
+                expect_that(all(t in prompt for t in told), f"a prompt with {told}", prompt, whole)
+            for number, (_, problem) in enumerate(mistakes[:2], 2):
+                prompt = prompts[number - 1] if number <= len(prompts) else None
+                heard = problem in (prompt or "")
+                expect_that(heard, f"{problem!r} in prompt {number}", prompt, tip)
+            expect(got, good if len(plans) <= 3 else None, tip)
+            calls = min(len(plans), 3)
+            expect_that(len(prompts) == calls, f"{calls} calls to the model", len(prompts), tip)
 
 
 @exercise(

@@ -1,19 +1,58 @@
-# %% first_bad_step
-def first_bad_step(steps, state):
-    for index, action in enumerate(steps):
-        if not set(action.needs) <= state:
-            return index
-        state = after([action], state)  # the next action meets the world that this one leaves
+# %% checked_plan
+def checked_plan(goal, actions, state, llm):
+    by_name = {action.name: action for action in actions}
+
+    def problem_with(lines):
+        now = state
+        for name in lines:
+            if name not in by_name:
+                return f"Unknown action: {name}"
+            if missing := set(by_name[name].needs) - now:
+                return f"Cannot {name}: no {min(missing)}"
+            now = after([by_name[name]], now)
+        return None if goal in now else "Goal not reached"
+
+    menu = "\n".join(map(str, actions))
+    prompt = f"{menu}\nTrue now: {sorted(state)}\nGoal: {goal}\nWrite one action's name a line."
+    for _ in range(3):
+        reply = llm.invoke(prompt)
+        lines = [line.strip() for line in reply.splitlines() if line.strip()]
+        problem = problem_with(lines)
+        if problem is None:
+            return [by_name[name] for name in lines]
+        # The model remembers nothing, so it needs its own plan back with the problem.
+        prompt += f"\n\nYou wrote:\n{reply}\n{problem}. Write a better plan."
     return None
 
 
-# %% first_bad_step (wrong: forgets that actions remove facts)
-def first_bad_step(steps, state):
-    for index, action in enumerate(steps):
-        if not set(action.needs) <= state:
-            return index
-        state = state | set(action.adds)
-    return None
+# %% checked_plan (wrong: trusts the first plan)
+def checked_plan(goal, actions, state, llm):
+    reply = llm.invoke(f"{actions} {state} Goal: {goal}")
+    return [action for name in reply.splitlines() for action in actions if action.name == name]
+
+
+# %% checked_plan (wrong: forgets that actions remove facts)
+def checked_plan(goal, actions, state, llm):
+    by_name, prompt = {a.name: a for a in actions}, f"{actions} {state} Goal: {goal}"
+    for _ in range(3):
+        lines, now = llm.invoke(prompt).splitlines(), set(state)
+        for name in lines:
+            if missing := set(by_name[name].needs) - now:
+                prompt += f"\nCannot {name}: no {min(missing)}"
+                break
+            now |= set(by_name[name].adds)
+        else:
+            return [by_name[name] for name in lines]
+
+
+# %% checked_plan (wrong: asks again, but does not say why)
+def checked_plan(goal, actions, state, llm):
+    by_name = {action.name: action for action in actions}
+    for _ in range(3):
+        reply = llm.invoke(f"{actions} {state} Goal: {goal}")
+        steps = [by_name[name] for name in reply.splitlines()]
+        if all(set(a.needs) <= after(steps[:i], state) for i, a in enumerate(steps)):
+            return steps
 
 
 # %% worth_asking

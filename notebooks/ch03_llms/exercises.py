@@ -1,14 +1,16 @@
 """The checkers and hints for chapter 3's exercises."""
 
+import json
 from collections import Counter
 from contextlib import ExitStack
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 from pydantic import ValidationError
 
-from helloagents_lite import LLMError, Message
-from helloagents_lite.course import Mock
+from helloagents_lite import LLMError, Message, ToolError
+from helloagents_lite.course import Call, Mock, world
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 from helloagents_lite.mock import Reply
 
@@ -305,20 +307,48 @@ def _watched(pieces, marker, shown):
 # 3.4 Four limits
 
 
+def _recorded(question):
+    """What the real model replied to the lesson's question that starts with these words."""
+    recording = Path(__file__).parent / "data/limits.recording.jsonl"
+    _, *lines = map(json.loads, recording.read_text(encoding="utf-8").splitlines())
+    replies = {line["request"]["messages"][-1]["content"]: line["reply"] for line in lines}
+    [reply] = [reply for text, reply in replies.items() if text.startswith(question)]
+    return Message.from_dict(reply["message"])
+
+
 @exercise(
-    r'`re.findall(r"\d+(?:\.\d+)?", text)` finds whole and decimal numbers.',
-    'Compare numbers with numbers: `"7" in "70 yuan"` is true, but 7 is not 70.',
+    r'`re.findall(r"\d+(?:\.\d+)?", text)` finds whole and decimal numbers. Compare sets of them: '
+    '`"7" in "70 yuan"` is true, but 7 is not 70.',
+    "Loop twice. After a bad reply, append it to the messages, and then a `user` message that "
+    "lists the numbers.",
 )
-def unsupported_numbers(answer):
-    facts = "Jinsha Museum: 70 yuan, rated 4.7, opens at 9."
-    for reply, wanted, tip in [
-        ("It costs 70 yuan.", set(), "Every number here is in the facts."),
-        ("It costs 80 yuan and opens at 10.", {80, 10}, "Return a set of numbers, not of text."),
-        ("It costs 7 yuan.", {7}, "Compare numbers, not text. 7 is not 70, and not 4.7."),
-        ("Rated 4.9, for 70.0 yuan.", {4.9}, "4.9 is one number, and 70.0 equals 70."),
-        ("门票60元", {60}, "A number need not have spaces around it."),
+def grounded_reply(answer):
+    facts = world.sights("Chengdu")
+    price = "What does a ticket to the Jinsha Museum cost?"
+    history = "In two sentences, tell me the history of the Blue Heron Clock Museum in Chengdu."
+    right, invented = _recorded(price).content, _recorded(history).content
+    honest, echo = "The facts do not tell.", "Each of the 2 tickets costs 70 yuan."
+    # After its first reply, the model says the second if it is told the number that it made up.
+    for question, first, second, wanted, tip in [
+        (price, right, None, right, "Every number here is in the facts. Return the reply."),
+        (history, invented, honest, honest, "Ask again, and name the numbers that it made up."),
+        (history, invented, invented, None, "Check the second reply too, and then give up."),
+        (price, "It costs 7 yuan.", "It costs 7 yuan.", None, "7 is not 70, and not 4.7."),
+        (f"We are 2. {price}", echo, None, echo, "A number from the question is no invention."),
     ]:
-        expect_call(answer, reply, facts, gives=wanted, tip=tip)
+
+        def model(request, first=first, second=second):
+            return second if second and "2008" in request.user else first
+
+        with Mock([model], max_requests=5) as mock, case(f"a model that first replies {first!r}"):
+            got = answer(question, facts, mock.llm)
+            for request in mock.requests:
+                whole = facts in request.text and question in request.text
+                stateless = "The server remembers nothing. Send both every time."
+                expect_that(whole, "the facts and the question", request.text, stateless)
+            expect(got, wanted, tip)
+            calls, made = 2 if second else 1, len(mock.requests)
+            expect_that(made == calls, f"{calls} calls to the model", made, tip)
 
 
 @exercise(
@@ -354,47 +384,92 @@ def fit_window(answer):
 
 
 @exercise(
-    "There are three kinds of problem. Collect the names for each kind in one set.",
-    'Loop over `schema.get("required", [])` for the missing ones, and over `arguments.items()` '
-    "for the other two.",
+    "Rewrite only what you are sure of, and pass the rest on. `world.weather` already refuses "
+    "it, with a message that names the allowed values.",
+    "`removesuffix` takes one exact ending off the city, and a small dict can translate the day.",
 )
-def bad_arguments(answer):
-    days = {"type": "string", "enum": ["today", "tomorrow"]}
-    weather = {"properties": {"city": {"type": "string"}, "day": days}, "required": ["city"]}
-    trains = {"properties": {"speed": {"type": "string", "enum": ["fast", "slow"]}}}
-    for arguments, schema, wanted, tip in [
-        ({"city": "Xi'an", "day": "today"}, weather, set(), "Return a set. Any city is allowed."),
-        ({"city": "Xi'an"}, weather, set(), "Only the required names must be there."),
-        ({"city": "Xi'an", "day": "tonight"}, weather, {"day"}, "Check the value against enum."),
-        ({"town": "Xi'an"}, weather, {"town", "city"}, "Report both the unknown and the missing."),
-        ({"speed": "quick"}, trains, {"speed"}, 'A schema need not have "required".'),
+def forgiving_weather(answer):
+    for question, needed in [
+        ("What is the weather in Chengdu", ("Chengdu", "today")),
+        ("明天广州", ("Guangzhou", "tomorrow")),
+        ("Do I need an umbrella", ("Beijing", "today")),
+        ("What is the weather at the Forbidden City", ("Beijing", "today")),
     ]:
-        expect_call(answer, arguments, schema, gives=wanted, tip=tip)
+        [call] = _recorded(question).tool_calls
+        with case(f"the recorded call {call.arguments}"):
+            tip = "Its meaning is clear. Return the forecast as `world.weather` gives it."
+            expect(answer(**call.arguments), world.weather(*needed), tip)
+    for city, day, needed, tip in [
+        ("Xi'an, China", "tomorrow night", ("Xi'an", "tomorrow"), "Repair the kind of mistake."),
+        ("Shanghai, Xi'an", "today", None, "Which of the two is meant? Do not guess."),
+        ("Paris, France", "today", None, "An unknown city is still an error."),
+        ("Beijing", "next week", None, "Today's forecast would be true, and of no use."),
+        ("Beijing", "the day after tomorrow", None, "This holds 'tomorrow', but is another day."),
+    ]:
+        with case(f"the scripted call forgiving_weather({city!r}, {day!r})"):
+            got = _outcome(answer, city, day, catch=ToolError)
+            expect(got, world.weather(*needed) if needed else "ToolError", tip)
 
 
 @exercise(
-    "After each sample, find the leader's votes, the runner-up's (0 if there is none), and the "
-    "number of samples left.",
-    "The worst case is that every remaining sample goes to the runner-up. Stop if the leader would "
-    "still be strictly ahead.",
+    "Start from chapter 1's loop: ask, append the reply, and append one result for each call.",
+    "Put the three outcomes of a call in a function that returns the result's text: bad "
+    "arguments, declined, booked. The order matters.",
+    'Loop over `BOOK["parameters"]["properties"]`. `arguments.get(name) not in about["enum"]` '
+    "catches both a missing value and a wrong one. Then look for names that are not there.",
 )
-def vote_early(answer):
-    tip = "Stop as soon as the lead is larger than the number of samples left, and no sooner."
-    for samples, winner, needed in [
-        ([5, 5, 5, 5, 5], 5, 3),
-        ([1, 2, 2, 1, 1], 1, 5),
-        ([7, 1, 7, 2, 7, 3, 3], 7, 6),
-        ([4, 4, 9, 9], 4, 4),
-        ([None, None, None, 0, 0, 8], 0, 5),
-        ([None, None], None, 2),
+def booking_agent(answer):
+    fast, slow = ({"train": train, "day": "today"} for train in ["G31", "D41"])
+    tonight, no_day, extra = slow | {"day": "tonight"}, {"train": "D41"}, slow | {"seats": 9}
+    # The calls in each reply, the bookings to ask the traveller about, and what the model is told.
+    for description, replies, to_confirm, words in [
+        ("a model that books D41", [[slow]], [slow], ["Booked D41"]),
+        ("a model that books G31, which the traveller declines", [[fast]], [fast], ["declined"]),
+        (
+            "a model that books for tonight, then today",
+            [[tonight], [slow]],
+            [slow],
+            ["day", "tomorrow"],
+        ),
+        ("a model that leaves out the day", [[no_day]], [], ["day", "tomorrow"]),
+        ("a model that adds a parameter", [[extra]], [], ["seats"]),
+        (
+            "a model that books two trains in one reply",
+            [[fast, slow]],
+            [fast, slow],
+            ["declined", "Booked"],
+        ),
+        ("a model that never stops", [[tonight]] * 9, [], ["day"]),
     ]:
-        seeds = []
+        asked, booked = [], []
 
-        def ask(seed, samples=samples, seeds=seeds):
-            seeds.append(seed)
-            return samples[seed]
+        def model(request, replies=replies):
+            turn = sum(message.role == "assistant" for message in request.messages)
+            if turn == len(replies):
+                return "That is all."
+            return [Call("book", **arguments) for arguments in replies[turn]]
 
-        with case(f"n = {len(samples)}, where ask gives {samples} for seeds 0, 1, ..."):
-            got = answer(ask, len(samples))
-            expect(got, winner, "None is no vote, but 0 is one. A tie goes to the first seen.")
-            expect_that(seeds == list(range(needed)), f"seeds 0 to {needed - 1}", seeds, tip)
+        def confirm(arguments, asked=asked):
+            asked.append(arguments)
+            return arguments == slow
+
+        def book(booked=booked, **arguments):
+            booked.append(arguments)
+            return f"Booked {arguments.get('train')}."
+
+        with Mock([model], max_requests=8) as mock, case(description):
+            got = answer("Book me the slow train for today.", mock.llm, book, confirm)
+            for request in mock.requests:
+                expect(request.tools, ["book"], "Offer the tool in every request, with `tools=`.")
+            tip = "These are the bookings made. Book only what is valid and confirmed."
+            expect(booked, [slow] if slow in to_confirm else [], tip)
+            tip = "These are the calls to `confirm`. Ask once for each valid call, and no other."
+            expect(asked, to_confirm, tip)
+            calls, made = min(len(replies) + 1, 4), len(mock.requests)
+            tip = "Go on until a reply has no call, for at most 4 calls to the model."
+            expect_that(made == calls, f"{calls} calls to the model", made, tip)
+            told = " ".join(result for _, result in mock.requests[1].results)
+            tip = "Tell the model what happened, or what to change."
+            expect_that(all(word in told for word in words), f"results with {words}", told, tip)
+            tip = "Return the text of the reply with no call, or None if there is none."
+            expect(got, "That is all." if len(replies) < 4 else None, tip)

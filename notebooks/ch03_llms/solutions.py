@@ -195,18 +195,47 @@ def until(pieces, marker):
     yield "".join(pieces).partition(marker)[0]
 
 
-# %% unsupported_numbers
-def unsupported_numbers(reply, facts):
+# %% grounded_reply
+def grounded_reply(question, facts, llm):
     def numbers(text):
-        # As floats, 70 and 70.0 are equal, and 7 is not found inside 70.
-        return {float(found) for found in re.findall(r"\d+(?:\.\d+)?", text)}
+        return set(re.findall(r"\d+(?:\.\d+)?", text))  # whole numbers, so 7 is not found in 70
 
-    return numbers(reply) - numbers(facts)
+    rule = f"Answer from these facts only. If they do not tell, say so.\nFacts: {facts}"
+    messages = [Message("system", rule), Message("user", question)]
+    for _ in range(2):
+        reply = llm.chat(messages)
+        invented = numbers(reply.content) - numbers(facts) - numbers(question)
+        if not invented:
+            return reply.content
+        problem = f"These numbers are not in the facts: {', '.join(sorted(invented))}. Try again."
+        messages += [reply, Message("user", problem)]
+    return None  # No answer is better than an invented one.
 
 
-# %% unsupported_numbers (wrong: finds 7 inside 70)
-def unsupported_numbers(reply, facts):
-    return {float(found) for found in re.findall(r"\d+(?:\.\d+)?", reply) if found not in facts}
+# %% grounded_reply (wrong: trusts the second reply)
+def grounded_reply(question, facts, llm):
+    reply = llm.invoke(f"{facts}\n{question}")
+    invented = set(re.findall(r"\d+", reply)) - set(re.findall(r"\d+", facts + question))
+    return llm.invoke(f"{facts}\n{question}\nDo not say {invented}.") if invented else reply
+
+
+# %% grounded_reply (wrong: finds 7 inside 70)
+def grounded_reply(question, facts, llm):
+    prompt = f"{facts}\n{question}"
+    for _ in range(2):
+        reply = llm.invoke(prompt)
+        invented = [n for n in re.findall(r"\d+", reply) if n not in facts + question]
+        if not invented:
+            return reply
+        prompt += f"\nDo not say {invented}."
+
+
+# %% grounded_reply (wrong: asks again, but does not say why)
+def grounded_reply(question, facts, llm):
+    for _ in range(2):
+        reply = llm.invoke(f"{facts}\n{question}")
+        if set(re.findall(r"\d+", reply)) <= set(re.findall(r"\d+", facts + question)):
+            return reply
 
 
 # %% fit_window
@@ -227,43 +256,77 @@ def fit_window(messages, limit, count):
     return [system, *rest]
 
 
-# %% bad_arguments
-def bad_arguments(arguments, schema):
-    known = schema["properties"]
-    bad = {name for name in schema.get("required", []) if name not in arguments}
-    for name, value in arguments.items():
-        # Test for an unknown name first: it has no entry in which to look for an enum.
-        if name not in known or ("enum" in known[name] and value not in known[name]["enum"]):
-            bad.add(name)
-    return bad
+# %% forgiving_weather
+def forgiving_weather(city, day):
+    # Only spellings with one meaning. A guess would return a true forecast for the wrong question.
+    day = {"tonight": "today", "tomorrow night": "tomorrow"}.get(day, day)
+    return world.weather(city.removesuffix(", China"), day)
 
 
-# %% bad_arguments (wrong: treats every parameter as required)
-def bad_arguments(arguments, schema):
-    return set(arguments) ^ set(schema["properties"])
+# %% forgiving_weather (wrong: takes the first of two cities)
+def forgiving_weather(city, day):
+    day = {"tonight": "today", "tomorrow night": "tomorrow"}.get(day, day)
+    return world.weather(city.split(",")[0], day)
 
 
-# %% vote_early
-def vote_early(ask, n):
-    votes = Counter()
-    for seed in range(n):
-        answer = ask(seed)
-        if answer is not None:
-            votes[answer] += 1
-        # The two zeros stand in when there is no leader or runner-up yet.
-        first, second, *_ = sorted([*votes.values(), 0, 0], reverse=True)
-        left = n - seed - 1
-        if first > second + left:  # Even if the runner-up got all the rest, it would lose.
-            break
-    return votes.most_common(1)[0][0] if votes else None
+# %% forgiving_weather (wrong: takes any other day for today)
+def forgiving_weather(city, day):
+    return world.weather(city.removesuffix(", China"), "tomorrow" if "tomorrow" in day else "today")
 
 
-# %% vote_early (wrong: waits for more than half of all the votes)
-def vote_early(ask, n):
-    votes = Counter()
-    for seed in range(n):
-        if (answer := ask(seed)) is not None:
-            votes[answer] += 1
-            if votes[answer] > n / 2:
-                break
-    return votes.most_common(1)[0][0] if votes else None
+# %% forgiving_weather (wrong: finds tomorrow in the day after tomorrow)
+def forgiving_weather(city, day):
+    day = "tomorrow" if "tomorrow" in day else day.replace("tonight", "today")
+    return world.weather(city.removesuffix(", China"), day)
+
+
+# %% booking_agent
+def booking_agent(question, llm, book, confirm):
+    known = BOOK["parameters"]["properties"]
+
+    def result_of(arguments):
+        problems = [f"There is no parameter {name}." for name in arguments if name not in known]
+        for name, about in known.items():
+            if arguments.get(name) not in about["enum"]:
+                problems.append(f"{name} must be one of {about['enum']}.")
+        # Check first: a person who is asked about broken calls soon stops reading them.
+        if problems:
+            return f"Error: {' '.join(problems)}"
+        return book(**arguments) if confirm(arguments) else "The traveller declined."
+
+    messages = [Message("user", question)]
+    for _ in range(4):
+        reply = llm.chat(messages, tools=[{"type": "function", "function": BOOK}])
+        if not reply.tool_calls:
+            return reply.content
+        messages.append(reply)
+        for call in reply.tool_calls:
+            messages.append(Message("tool", result_of(call.arguments), tool_call_id=call.id))
+    return None
+
+
+# %% booking_agent (wrong: asks the traveller about a broken call)
+def booking_agent(question, llm, book, confirm):
+    messages = [Message("user", question)]
+    for _ in range(4):
+        reply = llm.chat(messages, tools=[{"type": "function", "function": BOOK}])
+        if not reply.tool_calls:
+            return reply.content
+        messages.append(reply)
+        for call in reply.tool_calls:
+            result = book(**call.arguments) if confirm(call.arguments) else "declined"
+            messages.append(Message("tool", result, tool_call_id=call.id))
+
+
+# %% booking_agent (wrong: refuses a call, but does not say what to change)
+def booking_agent(question, llm, book, confirm):
+    known, messages = BOOK["parameters"]["properties"], [Message("user", question)]
+    for _ in range(4):
+        reply = llm.chat(messages, tools=[{"type": "function", "function": BOOK}])
+        if not reply.tool_calls:
+            return reply.content
+        messages.append(reply)
+        for call in reply.tool_calls:
+            valid = all(call.arguments.get(name) in known[name]["enum"] for name in known)
+            result = book(**call.arguments) if valid and confirm(call.arguments) else "declined"
+            messages.append(Message("tool", result, tool_call_id=call.id))

@@ -1,77 +1,143 @@
 """Checkers and hints for the exercises of chapter 4 and its field study."""
 
+import json
 from collections.abc import Callable
+from pathlib import Path
 
+from helloagents_lite import Message, ToolError
 from helloagents_lite.course import Mock, Request, world
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
-from helloagents_lite.parsing import Action
+from helloagents_lite.parsing import Action, parse_react
 from helloagents_lite.tools import calculator
 
 
-@exercise(
-    "Go through the characters, and keep a flag that says whether you are inside double quotes.",
-    "`strip` takes the characters to remove from both ends, such as spaces and quote marks.",
-    "Drop the empty pieces last, after you have stripped them.",
-)
-def split_arguments(answer):
-    for text, pieces, tip in [
-        ("Beijing, Shanghai", ["Beijing", "Shanghai"], "Split at commas, and strip the spaces."),
-        ("Chengdu", ["Chengdu"], "With no comma, the list has one piece."),
-        ("北京，西安", ["北京", "西安"], "The Chinese comma ， is a different character."),
-        ("\"Chengdu\", 'today'", ["Chengdu", "today"], "Strip both kinds of quote mark."),
-        (" 'Xi'an' , West Lake", ["Xi'an", "West Lake"], "Strip the ends only, not the inside."),
-        ('"Xi\'an, China", 2', ["Xi'an, China", "2"], "A comma in double quotes splits nothing."),
-        ("成都，today, ", ["成都", "today"], "Strip a piece first, then see if it is empty."),
-        ("", [], 'In Python, "".split(",") gives one empty piece. Leave it out.'),
-    ]:
-        expect_call(answer, text, gives=pieces, tip=tip)
+def recorded(ending: str) -> list[Message]:
+    """The first conversation in the recording whose last reply ends with these words."""
+    recording = Path(__file__).parent / "data/paradigms.recording.jsonl"
+    _, *lines = map(json.loads, recording.read_text(encoding="utf-8").splitlines())
+    runs = ([*line["request"]["messages"], line["reply"]["message"]] for line in lines)
+    run = next(run for run in runs if run[-1]["content"].strip().endswith(ending))
+    return [Message.from_dict(message) for message in run]
+
+
+def observe(tool: Callable, reply: str) -> str:
+    """The observation that `react` sends back for this reply."""
+    try:
+        return str(tool(parse_react(reply).input))
+    except ToolError as error:
+        return f"Error: {error}"
 
 
 @exercise(
-    "Only the latest pair matters. It is `history[-1]`, if there is one.",
-    "Two pairs are equal when both of their parts are equal, and a list has a `count` method.",
+    "Try the direct train first. If that raises `ToolError`, try each of `world.CITIES` as the "
+    "place to change.",
+    "Ask for both legs inside one `try`, so that a route with only one leg is left out.",
+    "If you find no route, a bare `raise` passes the first error on.",
 )
-def is_stuck(answer):
-    a, b = (Action("weather", "Paris"), "Error"), (Action("weather", "Rome"), "Error")
-    queue = [(Action("queue", "G31"), f"{n} people ahead") for n in (9, 5, 2)]
-    for history, stuck, tip in [
-        ([a, a, a], True, "The same action gave the same observation three times."),
-        ([a, a], False, "One repeat is allowed: a failure may be temporary."),
-        ([a, b, a, b, a], True, "The repeats need not be next to each other."),
-        (queue, False, "The observation changed each time, so the agent is learning something."),
-        ([a, a, b], False, "The observations are the same, but the last action is new."),
-        ([a, a, a, b], False, "It was stuck, but its latest step is new."),
-        ([a, a, a, a], True, "More than three times also counts."),
-        ([], False, "An agent that has done nothing yet is not stuck."),
+def through_trains(answer):
+    direct = recorded("Action: trains[Beijing, Xi'an]")[-1].content
+    change = recorded("Action: trains[Chengdu, Shanghai]")[-1].content
+    via_xian = [("Chengdu", "Xi'an"), ("Xi'an", "Shanghai")]
+    two_ways = [("Beijing", "Shanghai"), ("Shanghai", "Hangzhou")]
+    two_ways += [("Beijing", "Guangzhou"), ("Guangzhou", "Hangzhou")]
+    for reply, legs, tip in [
+        (direct, [("Beijing", "Xi'an")], "When there is a direct train, give only that."),
+        (change, via_xian, "Give both legs. No train goes on from Guangzhou, so leave it out."),
+        ("Action: trains[Beijing, Hangzhou]", two_ways, "Give every route with one change."),
+        ("Action: trains[成都，上海]", via_xian, "The Chinese comma ， is a different character."),
     ]:
-        expect_call(answer, history, gives=stuck, tip=tip)
+        with case(f"the reply {reply!r}"):
+            seen = observe(answer, reply)
+            wanted = [world.trains(*leg) for leg in legs]
+            holds = all(leg in seen for leg in wanted) and seen.count("yuan); ") == len(legs)
+            expect_that(holds, f"an observation with these timetables only: {wanted}", seen, tip)
+    reply = "Action: trains[Paris, Shanghai]"
+    with case(f"the reply {reply!r}"):
+        seen = observe(answer, reply)
+        tip = "The model needs this error to correct its action. Do not swallow it."
+        expect_that(seen.startswith("Error: Unknown city"), "the Unknown city error", seen, tip)
 
 
 @exercise(
-    "`world.TRAINS` has each pair of cities in one order only. Try both orders with `.get`.",
-    'Remove the commas, then find whole numbers with `re.findall(r"\\d+", text)`.',
-    "Check the train first. Without exactly one train, you cannot work out the right total.",
+    "You have the step's tool and input, so you can rebuild the action as the model wrote it.",
+    "`text.partition(action)[2]` is what follows it, or an empty string if it is not there. "
+    "Include `Action: `, since a thought may name the action too.",
 )
-def check_fare(answer):
-    for text, trip, fine, tip in [
-        ("Take D41: 810 yuan.", (3, "Beijing", "Xi'an"), True, "3 * 270 is 810."),
-        ("Take D41: 270 yuan.", (3, "Beijing", "Xi'an"), False, "That is the fare for one."),
-        ("Take G31: 810 yuan.", (3, "Beijing", "Xi'an"), False, "That is the total for D41."),
-        ("810 yuan.", (3, "Beijing", "Xi'an"), False, "It names no train."),
-        ("Take G11: 1980 yuan.", (3, "Beijing", "Xi'an"), False, "G11 runs on another line."),
-        ("D41 or G31, 810 or 1560", (3, "Beijing", "Xi'an"), False, "It names two trains."),
-        ("Take D43: 1000 yuan.", (2, "Shanghai", "Hangzhou"), False, "1000 is not 100."),
-        ("G31 costs 1,560 yuan.", (3, "Beijing", "Xi'an"), True, "Remove the comma first."),
-        ("D81, 380 yuan", (2, "Chengdu", "Xi'an"), True, "Each line runs both ways."),
-        ("坐G33，共300元。", (4, "Shanghai", "Hangzhou"), True, "Chinese has no spaces: use \\d+."),
+def candid_react(answer):
+    with_filter = recorded("with filter[indoor]")
+    plain, filtered = (message.content for message in with_filter if message.role == "assistant")
+    undecided = recorded("depending on which route you prefer (slow)")[-1].content
+    planned = "Thought: sights[Chengdu] will tell.\nAction: sights[Chengdu]"
+    # Each reply, a word of its observation, and the words that the parser drops.
+    for reply, result, dropped, tip in [
+        (plain, "Panda Base", "", "Nothing follows this action."),
+        (filtered, "Panda Base", "with filter[indoor]", "The dropped words can hold brackets."),
+        (undecided, "D83", undecided[undecided.index("#") :].strip(), "Pass on all of them."),
+        (planned, "Panda Base", "", "Only what follows the action itself is dropped."),
+        ('Action: sights("Chengdu")', "Panda Base", "", "Nothing follows this action."),
+        ("Action: sights[Paris] or Rome", "Unknown city", "or Rome", "Add them to an error too."),
+        ("Let me see.", "no action", "", "An unreadable reply gets its error, as in `react`."),
     ]:
-        with case(f"check_fare({text!r}, {', '.join(map(repr, trip))})"):
-            problems = answer(text, *trip)
-            if fine:
-                expect(problems, [], f"This answer is right. {tip}")
+
+        def model(request, reply=reply):
+            return reply if len(request.messages) == 2 else "Action: Finish[Done.]"
+
+        with Mock([model], max_requests=10) as mock, case(f"the reply {reply!r}"):
+            got = answer("What can I see?", mock.llm)
+            seen = mock.requests[-1].user
+            as_before = "Send back the tool's result or the error, as `react` does."
+            expect_that(result in seen, f"an observation with {result!r}", seen, as_before)
+            if dropped:
+                note = f"Ignored: {dropped}"
+                expect_that(seen.endswith(note), f"an observation ending in {note!r}", seen, tip)
             else:
-                sentences = isinstance(problems, list) and all(isinstance(p, str) for p in problems)
-                expect_that(sentences and problems, "a list with a sentence in it", problems, tip)
+                expect_that("Ignored" not in seen, "an observation with no note", seen, tip)
+            expect(got, "Done.", "Return only the answer's text.")
+    stuck = Mock([lambda request: filtered], max_requests=10)
+    with stuck, case("a model that never finishes; max_steps 3"):
+        got, calls = answer("What can I see?", stuck.llm, 3), len(stuck.requests)
+        expect(calls, 3, "This counts the model calls. Make exactly max_steps of them.")
+        expect(got, None, "Return None when the steps run out.")
+
+
+@exercise(
+    "Evidence is only in the `user` messages after the question. The prompt's example and the "
+    "model's own words are none, and an error names cities too.",
+    r'`re.findall(r"(\S+) to (\S+): ", text)` finds the two cities of each timetable.',
+    "Keep a set of the cities that you can reach. Add both cities of any timetable that touches "
+    "it, and repeat as many times as there are timetables.",
+)
+def check_journey(answer):
+    direct, halfway = recorded("Finish[810 yuan]"), recorded("Finish[1180 yuan]")
+    imagined = recorded("D30 with a fare of")
+
+    def scripted(origin, destination, *legs):
+        question = f"What do 2 people pay for the slow train from {origin} to {destination}?"
+        messages = [direct[0], Message("user", f"Question: {question}")]
+        for leg in legs:
+            messages.append(Message("assistant", f"Action: trains[{', '.join(leg)}]"))
+            messages.append(Message("user", f"Observation: {world.trains(*leg)}"))
+        return [*messages, Message("assistant", "Action: Finish[500 yuan]")]
+
+    ends = ("Chengdu", "Shanghai")
+    backwards = scripted(*ends, ("Shanghai", "Xi'an"), ("Chengdu", "Xi'an"))
+    gap = scripted(*ends, ("Chengdu", "Guangzhou"), ("Xi'an", "Shanghai"))
+    copied = scripted("Shanghai", "Hangzhou")
+    for run, messages, unreached, tip in [
+        ("the recorded run that answers 810 yuan", direct, None, "One timetable joins the two."),
+        ("the recorded run that answers 1180 yuan", halfway, "Shanghai", "An error is no leg."),
+        ("the recorded reply with train D30", imagined, "Xi'an", "The model wrote this itself."),
+        ("a scripted run with no look-up", copied, "Hangzhou", "The example is no evidence."),
+        ("a scripted run with the last leg first", backwards, None, "Any order and direction do."),
+        ("a scripted run with a gap between its legs", gap, "Shanghai", "The legs must meet."),
+    ]:
+        with case(run):
+            problems = answer(messages[-1].content.rpartition("[")[2].rstrip("]"), list(messages))
+            if unreached:
+                named = isinstance(problems, list) and any(unreached in str(p) for p in problems)
+                expect_that(named, f"a list with a sentence about {unreached}", problems, tip)
+            else:
+                expect(problems, [], tip)
 
 
 def play(answer: Callable, replies: list[str], budget: int, max_steps: int = 8) -> tuple:

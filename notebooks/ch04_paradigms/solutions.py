@@ -1,68 +1,133 @@
 """Solutions for chapter 4. Each section runs among its notebook's names."""
 
 
-# %% split_arguments
-def split_arguments(text):
-    pieces, in_quotes = [""], False
-    for character in text:
-        if character == '"':
-            in_quotes = not in_quotes
-        if character in ",，" and not in_quotes:
-            pieces.append("")
-        else:
-            pieces[-1] += character
-    # strip() works on the ends only, so the apostrophe in Xi'an is safe.
-    stripped = [piece.strip(" \"'") for piece in pieces]
-    return [piece for piece in stripped if piece]
+# %% through_trains
+def through_trains(text):
+    origin, _, destination = text.replace("，", ",").partition(",")
+    try:
+        return world.trains(origin, destination)
+    except ToolError:
+        routes = []
+        for city in world.CITIES:
+            try:
+                first, second = world.trains(origin, city), world.trains(city, destination)
+            except ToolError:
+                continue  # Half a route is what led the real model astray.
+            routes.append(f"Change in {city}. First {first}. Then {second}.")
+        if not routes:
+            raise  # The first error says what is wrong, such as an unknown city.
+        return "\n".join(routes)
 
 
-# %% split_arguments (wrong: removes the apostrophe inside Xi'an)
-def split_arguments(text):
-    pieces = text.replace("，", ",").replace("'", "").replace('"', "").split(",")
-    return [piece.strip() for piece in pieces if piece.strip()]
+# %% through_trains (wrong: swallows the error about an unknown city)
+def through_trains(text):
+    origin, _, destination = text.replace("，", ",").partition(",")
+    try:
+        return world.trains(origin, destination)
+    except ToolError:
+        legs = []
+        for city in world.CITIES:
+            try:
+                legs += [world.trains(origin, city), world.trains(city, destination)]
+            except ToolError:
+                continue
+        return "\n".join(legs) or "No route."
 
 
-# %% split_arguments (wrong: splits a quoted value at its comma)
-def split_arguments(text):
-    pieces = [piece.strip(" \"'") for piece in text.replace("，", ",").split(",")]
-    return [piece for piece in pieces if piece]
+# %% through_trains (wrong: also lists a first leg that leads nowhere)
+def through_trains(text):
+    origin, _, destination = text.replace("，", ",").partition(",")
+    try:
+        return world.trains(origin, destination)
+    except ToolError:
+        legs = []
+        for city in world.CITIES:
+            try:
+                legs.append(world.trains(origin, city))
+                legs.append(world.trains(city, destination))
+            except ToolError:
+                continue
+        if not legs:
+            raise
+        return "\n".join(legs)
 
 
-# %% is_stuck
-def is_stuck(history):
-    if not history:
-        return False
-    # Whole pairs are compared, so a new observation counts as progress.
-    return history.count(history[-1]) >= 3
+# %% candid_react
+def candid_react(question, llm, max_steps=8):
+    messages = opening(question)
+    for _ in range(max_steps):
+        reply = think(messages, llm)
+        messages.append(reply)
+        dropped = ""
+        try:
+            step = parse_react(whole_text(reply))
+            if isinstance(step, Finish):
+                return step.answer
+            # Find the words before the tool runs, so that an error gets them too.
+            dropped = reply.content.partition(f"Action: {step.tool}[{step.input}]")[2].strip()
+            observation = run_tool(step.tool, step.input)
+        except (ParseError, ToolError) as error:
+            observation = f"Error: {error}"
+        note = f"\nIgnored: {dropped}" if dropped else ""
+        messages.append(Message("user", f"Observation: {observation}{note}"))
+    return None
 
 
-# %% is_stuck (wrong: misses an agent that goes back and forth)
-def is_stuck(history):
-    return len(history) >= 3 and history[-1] == history[-2] == history[-3]
+# %% candid_react (wrong: the lesson's loop, which says nothing)
+def candid_react(question, llm, max_steps=8):
+    answer, _ = react(question, llm, max_steps=max_steps)
+    return None if stopped(answer) else answer
 
 
-# %% check_fare
-def check_fare(answer, people, origin, destination):
-    line = world.TRAINS.get((origin, destination)) or world.TRAINS[destination, origin]
-    named = [train for train in line if train.number in answer]
-    if len(named) != 1:
-        return [f"Name exactly one of the trains from {origin} to {destination}."]
-    train = named[0]
-    # Compare whole numbers: the text "100" is also inside "1000".
-    numbers = re.findall(r"\d+", answer.replace(",", ""))
-    if str(people * train.price) not in numbers:
-        # Give the evidence, so that the next try knows what to change.
-        return [f"{train.number} costs {train.price} yuan each. Give the total for {people}."]
-    return []
+# %% candid_react (wrong: takes the first bracket for the end of the action)
+def candid_react(question, llm, max_steps=8):
+    messages = opening(question)
+    for _ in range(max_steps):
+        reply = think(messages, llm)
+        step = parse_react(reply.content)
+        if isinstance(step, Finish):
+            return step.answer
+        dropped = reply.content.partition("]")[2].strip()
+        seen = run_tool(step.tool, step.input) + (f" Ignored: {dropped}" if dropped else "")
+        messages += [reply, Message("user", f"Observation: {seen}")]
 
 
-# %% check_fare (wrong: finds 100 inside 1000)
-def check_fare(answer, people, origin, destination):
-    line = world.TRAINS.get((origin, destination)) or world.TRAINS[destination, origin]
-    named = [train for train in line if train.number in answer]
-    if len(named) == 1 and str(people * named[0].price) in answer.replace(",", ""):
+# %% check_journey
+def check_journey(answer, messages):
+    origin, destination = world.cities_in(messages[1].content)[:2]
+    # Only our code writes these messages. An error has no colon after its cities.
+    observed = "\n".join(message.content for message in messages[2:] if message.role == "user")
+    legs = [set(pair) for pair in re.findall(r"(\S+) to (\S+): ", observed)]
+    reached = {origin}
+    for _ in legs:  # The legs come in any order, so one pass may add only one of them.
+        for leg in legs:
+            if leg & reached:
+                reached |= leg
+    if destination in reached:
         return []
-    return ["The train or the total is wrong."]
+    return [f"No timetable takes you from {' or '.join(sorted(reached))} on to {destination}."]
+
+
+# %% check_journey (wrong: takes a city in an error for a timetable)
+def check_journey(answer, messages):
+    destination = world.cities_in(messages[1].content)[1]
+    observed = " ".join(message.content for message in messages[2:] if message.role == "user")
+    return [] if destination in observed else [f"Look up the trains to {destination}."]
+
+
+# %% check_journey (wrong: believes the model's own observation)
+def check_journey(answer, messages):
+    destination = world.cities_in(messages[1].content)[1]
+    found = any(f"to {destination}: " in message.content for message in messages)
+    return [] if found else [f"Look up the trains to {destination}."]
+
+
+# %% check_journey (wrong: does not ask whether the legs meet)
+def check_journey(answer, messages):
+    ends = world.cities_in(messages[1].content)[:2]
+    observed = " ".join(message.content for message in messages[2:] if message.role == "user")
+    cities = {city for pair in re.findall(r"(\S+) to (\S+): ", observed) for city in pair}
+    return [f"Look up the trains for {city}." for city in ends if city not in cities]
 
 
 # %% thrifty_react

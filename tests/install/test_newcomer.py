@@ -12,10 +12,10 @@ import pytest
 pytestmark = pytest.mark.full
 
 PATIENCE = 120_000  # milliseconds
-WRONG = "split_arguments = lambda text: text.split(',')"
-RIGHT = r"""import re
-pieces = re.compile('(?:"[^"]*"|[^,，])+').findall
-split_arguments = lambda text: [p for piece in pieces(text) if (p := piece.strip(" \"'"))]"""
+WRONG = "through_trains = trains"
+RIGHT = """from pathlib import Path
+from helloagents_lite.course.chapter import read_solutions
+exec(next(s.source for s in read_solutions(Path()) if s.exercise == "through_trains"))"""
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def open_chapter_4(page):
 def answer(page, cell, code):
     cell.locator(".cm-content").click()
     page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(f'{code}\ncourse.check("split_arguments", split_arguments)')
+    page.keyboard.insert_text(f'{code}\ncourse.check("through_trains", through_trains)')
     page.keyboard.press("ControlOrMeta+Enter")
 
 
@@ -94,7 +94,7 @@ def test_from_clone_to_a_passed_exercise(clone, browser, tmp_path):
             lesson.locator("[data-mime-type$='.stderr'], [data-mime-type$='.error']")
         ).to_have_count(0)
 
-        cell = lesson.locator(".jp-CodeCell", has_text='course.check("split_arguments"')
+        cell = lesson.locator(".jp-CodeCell", has_text='course.check("through_trains"')
         answer(page, cell, WRONG)
         expect(cell.locator(".ha-verdict")).to_contain_text(
             re.compile("not yet.*Tried.*Expected.*Got", re.S)
@@ -102,7 +102,7 @@ def test_from_clone_to_a_passed_exercise(clone, browser, tmp_path):
         cell.get_by_text("Hint 1").click()
         expect(cell.locator("details[open] p")).to_be_visible()
         answer(page, cell, RIGHT)
-        expect(cell.locator(".ha-verdict")).to_contain_text("split_arguments: passed")
+        expect(cell.locator(".ha-verdict")).to_contain_text("through_trains: passed")
 
         game = lesson.locator(".jp-CodeCell", has_text="course.be_the_model")
         game.scroll_into_view_if_needed()
@@ -115,7 +115,7 @@ def test_from_clone_to_a_passed_exercise(clone, browser, tmp_path):
             expect(game).to_contain_text(outcome)
             expect(game.locator("textarea")).to_have_value("")
 
-    assert "split_arguments" in (clone / "my/.progress.jsonl").read_text(encoding="utf-8")
+    assert "through_trains" in (clone / "my/.progress.jsonl").read_text(encoding="utf-8")
     with started(clone, tmp_path) as (_, printed):
         assert "Installing" not in printed and "0 files added" in printed
 
