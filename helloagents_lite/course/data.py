@@ -1,4 +1,4 @@
-"""Public data for the field studies. It is fetched when needed, and never shipped."""
+"""Public data for the field studies and the exam. It is fetched when needed, and never shipped."""
 
 import os
 from pathlib import Path
@@ -13,6 +13,8 @@ DIFY = f"{GITHUB}/svcvit/Awesome-Dify-Workflow/e730ed3627e5fa56fc1668d995b83178b
 CMRC = f"{GITHUB}/ymcui/cmrc2018/c0eb1b6ba219847457e6af3180da722bbeb656af"
 TAU_BENCH = f"{GITHUB}/sierra-research/tau-bench/59a200c6d575d595120f1cb70fea53cef0632f6b"
 LLMBAR = f"{GITHUB}/princeton-nlp/LLMBar/900616bff90b6c6c8e1681f7d079250637c55992"
+XQUAD = f"{GITHUB}/google-deepmind/xquad/7d30520c717524000f0d9d2f9c10a069acd9d285"
+CHINOOK = f"{GITHUB}/lerocha/chinook-database/7f67772503d71ba90f19283c38e93923addb43fa"
 JUDGES = f"{LLMBAR}/Dataset/LLMBar/Natural/evaluators"
 
 # name: (address, SHA-256)
@@ -98,6 +100,18 @@ FILES = {
         f"{JUDGES}/Falcon/Vanilla/statistics.json",
         "475224ae5b406699345c3c5ba68e7009b2b166bf5d0bfb4dec4d01b4f1f59cd9",
     ),
+    "xquad/xquad.en.json": (
+        f"{XQUAD}/xquad.en.json",
+        "e4c57d1c9143aaa1c5d265ba5987a65f4e69528d2a98f29d6e75019b10344f29",
+    ),
+    "xquad/xquad.zh.json": (
+        f"{XQUAD}/xquad.zh.json",
+        "691d0b3359bc6b8faa8de931dfdfe21d50a65861ae348e32a0d1a0190b0c8835",
+    ),
+    "chinook/Chinook_Sqlite.sqlite": (
+        f"{CHINOOK}/ChinookDatabase/DataSources/Chinook_Sqlite.sqlite",
+        "7651ba378ac2fcd0dfc3c66fb101f7a7eed3ba39a612ec642b96e20702061f15",
+    ),
 }
 
 
@@ -107,7 +121,7 @@ def dataset(name: str) -> Path:
     It comes from the folder named by `HELLOAGENTS_DATA` if that is set. Otherwise it is
     downloaded from its authors' repository, once.
     """
-    import pooch  # slow to import, and only field studies need it
+    import pooch  # slow to import, and few lessons need it
 
     if name not in FILES:
         raise HelloAgentsError(f"No data file is called {name!r}. Try: {', '.join(FILES)}.")

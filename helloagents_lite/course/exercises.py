@@ -47,7 +47,7 @@ def check(name: str, answer: object) -> None:
         raise HelloAgentsError(f"No exercise is called {name!r}. Try: {', '.join(exercises)}.")
     sections = [section for section in read_solutions(folder) if section.exercise == name]
     verdict = judge(exercises[name], answer)
-    display(_view(name, verdict, exercises[name], sections))
+    display(verdict_view(name, verdict, exercises[name], sections))
     # Checkers have mocks of their own, so the run in thinking mode would prove the same again.
     if switches.is_on(switches.STRICT) and os.environ.get(switches.MOCK) != "thinking":
         _prove(name, verdict, exercises[name], sections, notebook=sys._getframe(1).f_globals)
@@ -84,12 +84,19 @@ def judge(exercise: Exercise, answer: object) -> Verdict:
 def _crash(error: Exception, answer: object) -> dict[str, str]:
     """Name the error, and the last line of the learner's own code that it passed through."""
     own_file = getattr(getattr(answer, "__code__", None), "co_filename", None)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == own_file]
+    folder = answer if isinstance(answer, Path) else None  # A milestone's answer is a package.
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename == own_file or Path(frame.filename).parent == folder
+    ]
     place = say(f"line {frames[-1].lineno}: {frames[-1].line}") if frames else ""
+    if frames and folder:
+        place = f"{Path(frames[-1].filename).name}, {place}"
     return {"Raised": f"{type(error).__name__}: {error!s:.600}", "At": place}
 
 
-def _view(name: str, verdict: Verdict, exercise: Exercise, sections: list[Section]) -> View:
+def verdict_view(name: str, verdict: Verdict, exercise: Exercise, sections: list[Section]) -> View:
     title, details = f"{name}: {say(verdict.status)}", str(verdict)
     body = verbatim(details) if details else ""
     if verdict.status != "passed":

@@ -1,0 +1,75 @@
+"""Where the desk's replies come from: a live model, or a recording of one."""
+
+import hashlib
+import sys
+import threading
+from datetime import date
+from itertools import count
+from pathlib import Path
+from time import monotonic
+from typing import Protocol
+
+from ...config import Config
+from ...errors import HelloAgentsError, LLMError
+from ...llm.client import back_off
+from ...llm.failures import TemporaryError
+from ...messages import Json
+from ...mock.recording import ask, key_of
+from ...mock.rules import Reply
+from ..live import ROOM_TO_THINK, CappedTransport
+from .lines import add_line, read_lines
+
+FORMAT = 1
+
+
+class Model(Protocol):
+    name: str
+
+    def reply(self, task_id: str, request: Json) -> tuple[Reply, float]:
+        """The model's reply, and the seconds that it took."""
+
+
+class LiveModel:
+    def __init__(self, config: Config) -> None:
+        self.name = config.model
+        # The proctor limits the calls of each task, so no cap is needed here.
+        self._transport = CappedTransport(config, sys.maxsize, ROOM_TO_THINK)
+
+    def reply(self, task_id: str, request: Json) -> tuple[Reply, float]:
+        for retries in count():
+            started = monotonic()
+            try:
+                return ask(self._transport, request), monotonic() - started
+            except TemporaryError as error:
+                back_off(error, retries)
+        raise AssertionError("back_off raises after the last try")
+
+
+class RecordedModel:
+    """A file of task ids, hashes of requests, and replies. It holds none of the exam's data.
+
+    Given a `live` model, it asks that model for whatever the file lacks, and adds the reply.
+    """
+
+    def __init__(self, path: Path, live: Model | None = None) -> None:
+        self.path, self.live, self._lock = path, live, threading.Lock()
+        if live and not path.exists():
+            add_line(path, exam_recording=FORMAT, model=live.name, date=str(date.today()))
+        header, lines = read_lines(path, "exam_recording", FORMAT)
+        self.name = str(header["model"])
+        self._lines = {line["request"]: line for line in lines}
+        if live and live.name != self.name:
+            raise HelloAgentsError(f"{path.name} is a recording of {self.name}, not {live.name}.")
+
+    def reply(self, task_id: str, request: Json) -> tuple[Reply, float]:
+        key = hashlib.sha256(key_of(request).encode()).hexdigest()[:20]
+        if key not in self._lines:
+            if not self.live:
+                raise LLMError(f"The recording has no reply to this request of {task_id}.")
+            reply, seconds = self.live.reply(task_id, request)
+            line = {"task": task_id, "request": key, "reply": vars(reply)}
+            with self._lock:
+                if key not in self._lines:  # Another task may have sent the same meanwhile.
+                    self._lines[key] = line | {"seconds": round(seconds, 1)}
+                    add_line(self.path, **self._lines[key])
+        return Reply(**self._lines[key]["reply"]), self._lines[key]["seconds"]

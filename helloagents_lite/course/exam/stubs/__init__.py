@@ -1,0 +1,1 @@
+"""The files that a reader fills in, as they are before each milestone."""
