@@ -200,10 +200,28 @@ def test_cells_stay_in_place_however_an_answer_was_typed(demo, run, cells):
 
 
 @pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("demo.ipynb", CELLS | {"shout": STUB.replace("shout", "whisper")}),
+        ("other.ipynb", {"heading": "# Another lesson"}),
+    ],
+    ids=["the exercise is replaced", "the lesson is replaced"],
+)
+def test_an_answer_to_an_exercise_that_has_gone_stays_as_text(demo, run, name, cells):
+    write_lesson(LESSON, CELLS | {"shout": ANSWER})
+    change_the_course(name, cells)
+    assert "the exercise shout has gone" in run("update")
+    write_lesson(NEW / name, cells | {"more": "c = 3"})
+    run("update")
+    kept = [cell for cell in nbformat.read(MINE / name, 4).cells if cell.source == ANSWER]
+    assert [cell.cell_type for cell in kept] == ["raw"]
+    assert set(cells.values()) < set(sources(MINE / name))
+
+
+@pytest.mark.parametrize(
     ("name", "old", "new", "note"),
     [
         ("demo.ipynb", "a = 1", "a = 5", "cell 2 (a = 5)"),
-        ("demo.ipynb", "...", "str.upper", "answer to shout has no place"),
         ("demo.ipynb", '"cells"', "<<<<", "demo.ipynb is damaged"),
         ("demo.ipynb", '"source"', '"text"', "demo.ipynb is damaged"),
         ("script.py", "Hi", "Hello", "has changed greet"),

@@ -81,11 +81,22 @@ class Lessons:
                     self._note_left_out(name, number, cell)
             elif now == was or not source_of(cell) or (above, now) in earlier:
                 continue
-            elif dropped_by_the_course or nowhere_to_go:
-                self._note_left_out(name, number, cell)
-            else:
+            elif not (dropped_by_the_course or nowhere_to_go):
                 above.below.append(cell)
+            elif _exercises(cell) and self.lessons:
+                self._keep_as_text(name, cell, self._places()[-1] if nowhere_to_go else above)
+            else:
+                self._note_left_out(name, number, cell)
         self._note_changed_exercises(name, cells, base)
+
+    def _keep_as_text(self, name: str, answer: Json, place: Place) -> None:
+        """Its check has gone, so as code it would stop every run of the lesson."""
+        raw = {"id": hash_text(answer["id"]), "cell_type": "raw", "metadata": {}}
+        place.below.append(raw | {"source": answer["source"]})
+        exercise = ", ".join(sorted(_exercises(answer)))
+        self.notes.append(
+            f"{name}: the exercise {exercise} has gone. Your answer is kept, as a raw cell."
+        )
 
     def _places(self) -> list[Place]:
         return [
