@@ -1,5 +1,6 @@
 """An attempt at a paper: a mark for each task, kept in a file as it is earned."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
@@ -10,18 +11,25 @@ import pandas as pd
 from ...cards import BLUE, GREEN, GREY, ORANGE, card, excerpt
 from ...errors import HelloAgentsError
 from ...evaluation import Interval, paired_difference, wilson_interval
+from ..catalogue import say
 from ..views import View
 from .grading import REASONS
 from .lines import add_line, read_lines
 from .tasks import FAMILIES
 
 FORMAT = 1
+PASS_MARK = 0.5  # of a whole exam paper
 COLORS = {"customer": BLUE, "model": GREEN, "refused": ORANGE, "error": ORANGE}
 
 
+def word(english: str, say: Callable[[str], str] = say) -> str:
+    """The catalogue has it with a colon. A bare "model" would be translated wherever it stood."""
+    return say(f"{english}:").rstrip(":：")
+
+
 def trace_view(steps: list[tuple[str, str]]) -> View:
-    boxes = [card("turn", COLORS.get(kind, GREY), kind, excerpt(text)) for kind, text in steps]
-    plain = "\n".join(f"{kind}: {text}" for kind, text in steps)
+    boxes = [card("turn", COLORS.get(k, GREY), word(k), excerpt(text)) for k, text in steps]
+    plain = "\n".join(f"{word(kind)}: {text}" for kind, text in steps)
     return View(f'<div class="ha-trace">{"".join(boxes)}</div>', plain)
 
 
@@ -60,6 +68,12 @@ class Mark:
         return self.id.split("-")[1]
 
 
+def expected_of(mark: Mark, say: Callable[[str], str] = say) -> str:
+    """An action ends with the supervisor's answer. Any other value is data, and stays as it is."""
+    call, _, answer = mark.expected.rpartition(", ")
+    return f"{call}, {word(answer, say)}" if call and mark.family == "action" else mark.expected
+
+
 @dataclass
 class Attempt:
     """One agent's sitting of one paper.
@@ -85,11 +99,11 @@ class Attempt:
 
     def __repr__(self) -> str:
         if not self.marks:
-            return f"No task of {len(self.tasks)} is finished."
+            return say(f"No task of {len(self.tasks)} is finished.")
         rate, low, high = self.score()
-        left = f", with {len(self.unfinished)} unfinished" if self.unfinished else ""
+        left = say(f", with {len(self.unfinished)} unfinished") if self.unfinished else ""
         passed = sum(mark.passed for mark in self.marks.values())
-        return f"{passed} of {len(self.marks)}: {rate:.0%} ({low:.0%} to {high:.0%}){left}"
+        return say(f"{passed} of {len(self.marks)}: {rate:.0%} ({low:.0%} to {high:.0%})") + left
 
     @property
     def unfinished(self) -> list[str]:
@@ -121,7 +135,8 @@ class Attempt:
         if id not in self.marks:
             raise HelloAgentsError(f"No finished task is called {id!r}. See `table().index`.")
         mark = self.marks[id]
-        verdict = f"Expected: {mark.expected}\n{REASONS.get(mark.fault, '')}".strip()
+        reason = say(REASONS.get(mark.fault, ""))
+        verdict = f"{say('Expected:')} {expected_of(mark)}\n{reason}".strip()
         return trace_view([*mark.steps, ("passed" if mark.passed else "failed", verdict)])
 
     def is_same_sitting(self, other: Self) -> bool:

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from ...errors import HelloAgentsError, LLMError
 from ...llm import HelloAgentsLLM
-from .attempt import Attempt, Mark
+from .attempt import Attempt, Mark, word
 from .desk import Build
 from .models import LiveModel, Model, RecordedModel
 from .paper import Paper
@@ -102,7 +102,7 @@ def finish(
         for language, documents in paper.documents.items():
             write_documents(documents, room / language)
         counts = {"total": len(paper.tasks), "initial": len(attempt.marks)}
-        bar = stack.enter_context(tqdm(**counts, unit="task", disable=not progress))
+        bar = stack.enter_context(tqdm(**counts, unit=word("task"), disable=not progress))
         if jobs == 1:  # on this thread, where Ctrl-C arrives
             for task in left:
                 take(task)

@@ -9,6 +9,7 @@ from ...cards import call_text
 from ...errors import HelloAgentsError
 from ...llm import HelloAgentsLLM
 from ...messages import Json
+from ..catalogue import say
 from ..views import View
 from . import sample
 from .attempt import trace_view
@@ -107,7 +108,8 @@ def chat(build: Build, llm: HelloAgentsLLM, documents: str | Path | None = None)
     """Talk to an agent in a terminal, until an empty line. It may be given your own documents."""
 
     def approve(name: str, arguments: Json) -> bool:
-        return input(f"Run {call_text(name, arguments)}? [y/n] ").strip().lower() in ("y", "yes")
+        question = say("Run {call}? [y/n] ").format(call=call_text(name, arguments))
+        return input(question).strip().lower() in ("y", "yes")
 
     if documents and not Path(documents).is_dir():
         raise HelloAgentsError(f"{documents} is not a folder.")
