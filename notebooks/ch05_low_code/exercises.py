@@ -2,8 +2,10 @@
 
 import json
 
+from flow_kit import parts
+
 from helloagents_lite import ToolError
-from helloagents_lite.course import Mock
+from helloagents_lite.course import Call, Mock
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 
@@ -110,56 +112,94 @@ def extract(answer):
 
 
 @exercise(
-    "Adding up along the longest path is not enough: parallel nodes all run, and a join runs once.",
-    "If you knew every node's choice, you could count the calls with the `reached` set of `run`.",
-    "So try every combination of choices. `itertools.product` lists them.",
+    "Start from chapter 1's loop. `fill` makes the system message, and `pick` finds the question.",
+    "Add `reply.to_dict()` to the messages, and then one result for each of `reply.tool_calls`.",
+    "Count the calls with `range`. In the last one, pass `tools=None` to `llm.chat`.",
 )
-def most_calls(answer):
-    kinds = {"s": "start", "m": "llm", "i": "if-else", "c": "question-classifier", "e": "end"}
-    for text, calls, tip in [
-        ("s>e", 0, "No node here calls the model."),
-        ("s>m1 m1>m2 m2>e", 2, "Each LLM node that runs is one call."),
-        ("s>i i:true>m1 i:false>m2 m2>m3", 2, "Only one branch runs. Take the costliest."),
-        ("s>c c:1>e c:2>m1", 2, "A classifier is a call too."),
-        ("s>m1 s>m2 m1>m3 m2>m3", 3, "Parallel nodes all run, and a join runs only once."),
-        ("s>i i:true>m1 i:true>m2 i:false>m3", 2, "One branch can have several edges."),
-        ("s>m1 m2>m1", 1, "A node that nothing leads to never runs."),
-        (
-            "s>i1 s>i2 i1:true>m1 i1:false>m2 i2:true>m1 i2:false>e",
-            2,
-            "Two nodes choose independently. Try every combination of their choices.",
-        ),
+def agent_node(answer):
+    for rounds, max_calls in [
+        ([], 3),
+        ([["G71", "D81"]], 3),
+        ([["X1"], ["G71"]], 4),
+        ([["G71"], ["D81"], ["G31"], ["D41"]], 3),
+        ([["G71"]], 1),
     ]:
-        edges = edges_of(text)
-        ids = sorted({node_id for source, _, target in edges for node_id in (source, target)})
-        nodes = {node_id: {"type": kinds[node_id[0]]} for node_id in ids}
-        expect_call(answer, nodes, edges, gives=calls, tip=tip)
+        with case(f"max_calls = {max_calls}, and a model that wants these fares in turn: {rounds}"):
+            try_agent_node(answer, rounds, max_calls)
+
+
+def try_agent_node(answer, rounds, max_calls):
+    def fare(train: str):
+        """Get a train's fare, in yuan."""
+        if train == "X1":
+            raise ToolError("There is no such train as X1.")
+        return f"{train} costs 260 yuan."
+
+    def curious(request):
+        done = sum(message.role == "assistant" for message in request.messages)
+        if request.tools and done < len(rounds):
+            return [Call("fare", train=train) for train in rounds[done]]
+        return "That is all I know."
+
+    question = "Which is cheaper? {{#start.name#}}"
+    data = {"instruction": "Help {{#start.name#}}.", "query": ["start", "question"]}
+    data |= {"tools": [fare], "max_calls": max_calls}
+    with Mock([curious], max_requests=10) as model:
+        got = answer(data, {"start": {"name": "Li Hua", "question": question}}, model.llm)
+    expect(got, {"text": "That is all I know."}, "The node's text must be the model's own answer.")
+    first, last = model.requests[0], model.requests[-1]
+    tip = "Fill the instruction's holes, and leave the user's text as it is."
+    expect((first.system, first.user), ("Help Li Hua.", question), tip)
+    offers = [["fare"]] * (max_calls - 1) + [[]]
+    tip = "These are the tools that each request offered. Only the last allowed call has none."
+    expect([request.tools for request in model.requests], offers[: len(rounds) + 1], tip)
+    results = [message.content for message in last.messages if message.role == "tool"]
+    for train in sum(rounds[: max_calls - 1], []):
+        tip = "The last request needs every result, and every error's text."
+        expect_that(train in " ".join(results), f"a result about {train}", results, tip)
 
 
 @exercise(
-    "This is `fill` from lesson 5.1 with another pattern. Escape the `$` and the braces.",
-    r"`\{\{\s*\$json\.([\w.]+)\s*\}\}` captures the path. Split it at the dots.",
-    'Start from `item["json"]`, and go one key deeper for each part of the path.',
+    "Define the tool inside `refund_tool`. It can then use `user`, which the model cannot set.",
+    "First keep only this user's bookings. Use those both for the search and for the error.",
 )
-def expression(answer):
-    item = {
-        "json": {"text": "{{ $json.key }}", "key": "k1", "body": {"name": "李华", "minutes": 0}}
-    }
-    for text, filled, tip in [
-        ("Key: {{ $json.key }}", "Key: k1", 'The data is under item["json"].'),
-        (
-            "{{ $json.body.name }}, {{$json.key}}",
-            "李华, k1",
-            "Paths nest, and spaces are optional.",
-        ),
-        ("{{ $json.body.minutes }} min", "0 min", "Turn each value into text."),
-        ("{{ other }} {x}", "{{ other }} {x}", "Leave everything else as it is."),
-        ("{{ $json.text }} {{ $json.key }}", "{{ $json.key }} k1", "Fill the text in one pass."),
+def refund_tool(answer):
+    bookings = [
+        {"user": "wang", "train": "G71", "fare": 780, "hours": 10},
+        {"user": "wang", "train": "G53", "fare": 720, "hours": 5},
+        {"user": "li", "train": "G71", "fare": 260, "hours": 10},
+        {"user": "li", "train": "D41", "fare": 270, "hours": 72},
+    ]
+
+    def result_of(user, train):
+        def ask_once(request):
+            return "Done." if request.results else Call(request.tools[0], train=train)
+
+        tool = answer(user, bookings, lambda fare, hours: f"{fare} yuan, {hours} hours")
+        with Mock([ask_once], max_requests=3) as model:
+            messages = parts.tool_loop([{"role": "user", "content": "Refund?"}], [tool], model.llm)
+        offered = model.requests[0].body["tools"][0]["function"]
+        tip = "The model chooses every parameter, so the fare and the user must not be among them."
+        expect(list(offered["parameters"]["properties"]), ["train"], tip)
+        expect_that(offered["description"], "a description", offered, "Give the tool a docstring.")
+        return messages[2]["content"]
+
+    for user, train, result, tip in [
+        ("li", "D41", "270 yuan, 72 hours", "Return what the workflow says."),
+        ("li", "G71", "260 yuan, 10 hours", "Two people have booked this train."),
+        ("wang", "G71", "780 yuan, 10 hours", "Two people have booked this train."),
+        ("wang", "g71", "780 yuan, 10 hours", "Accept a train's number in small letters."),
     ]:
-        expect_call(answer, text, item, gives=filled, tip=tip)
-    with case(f"'{{{{ $json.name }}}}' on {item}"):
-        tip = "`name` is inside `body`. Let the wrong path fail, so that no one gets 'Dear None'."
-        expect_error(KeyError, answer, "{{ $json.name }}", item, tip=tip)
+        with case(f"the user {user!r}, a model that asks about {train}, and {bookings}"):
+            expect(result_of(user, train), result, tip)
+    for train in ["G53", "G17"]:
+        with case(f"the user 'li', a model that asks about {train}, and {bookings}"):
+            got = result_of("li", train)
+            helps = got.startswith("Error") and "G71" in got and "D41" in got
+            expect_that(helps, "a ToolError that names G71 and D41", got, "Say what would work.")
+            rest = got.replace(train, "")
+            leaks = any(secret in rest for secret in ["wang", "720", "780", "G53"])
+            expect_that(not leaks, "nothing of Wang's", got, "The customer may read this error.")
 
 
 @exercise(

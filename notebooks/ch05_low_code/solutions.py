@@ -93,64 +93,87 @@ def extract(data, values, llm):
     return parse_json(llm.invoke(f"{data['parameters']} {pick(values, data['query'])}"))
 
 
-# %% most_calls
-from itertools import product
+# %% agent_node
+from helloagents_lite import ToolError
 
 
-def most_calls(nodes, edges):
-    choosers = [key for key in nodes if nodes[key]["type"] in ("if-else", "question-classifier")]
-    options = [{b for source, b, _ in edges if source == key} or {None} for key in choosers]
-    most = 0
-    for combination in product(*options):  # one choice for each chooser
-        chosen = dict(zip(choosers, combination, strict=True))
-        # The same walk as in `run`, but no node is really run.
-        reached = {key for key in nodes if nodes[key]["type"] == "start"}
-        for key in run_order(nodes, edges):
-            if key in reached:
-                branch = chosen.get(key, "source")
-                reached |= {target for s, b, target in edges if (s, b) == (key, branch)}
-        calls = sum(nodes[key]["type"] in ("llm", "question-classifier") for key in reached)
-        most = max(most, calls)
-    return most
+def agent_node(data, values, llm):
+    tools = {tool.__name__: tool for tool in data["tools"]}
+    schemas = [parts.schema(tool) for tool in data["tools"]]
+    messages = [
+        {"role": "system", "content": fill(data["instruction"], values)},
+        {"role": "user", "content": pick(values, data["query"])},
+    ]
+    for number in range(1, data["max_calls"] + 1):
+        reply = llm.chat(messages, tools=schemas if number < data["max_calls"] else None)
+        if not reply.tool_calls:
+            break
+        messages.append(reply.to_dict())
+        for call in reply.tool_calls:
+            try:
+                result = str(tools[call.name](**call.arguments))
+            except ToolError as error:
+                result = f"Error: {error}"
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+    return {"text": reply.content}
 
 
-# %% most_calls (wrong: counts a join once for each edge into it)
-def most_calls(nodes, edges):
-    def cost(key):
-        branches = {b for s, b, _ in edges if s == key}
-        after = [sum(cost(t) for s, b, t in edges if (s, b) == (key, one)) for one in branches]
-        return (nodes[key]["type"] in ("llm", "question-classifier")) + max(after, default=0)
-
-    return cost(next(key for key in nodes if nodes[key]["type"] == "start"))
-
-
-# %% expression
-import re
+# %% agent_node (wrong: passes the loop's stop notice on as the answer)
+def agent_node(data, values, llm):
+    messages = [
+        {"role": "system", "content": fill(data["instruction"], values)},
+        {"role": "user", "content": pick(values, data["query"])},
+    ]
+    return {"text": parts.tool_loop(messages, data["tools"], llm, data["max_calls"])[-1]["content"]}
 
 
-def expression(text, item):
-    def look_up(match):
-        value = item["json"]
-        for key in match[1].split("."):
-            value = value[key]  # A wrong path raises KeyError here.
-        return str(value)
-
-    # One pass, so an expression inside the data is never expanded.
-    return re.sub(r"\{\{\s*\$json\.([\w.]+)\s*\}\}", look_up, text)
-
-
-# %% expression (wrong: hides a wrong path)
-import re
+# %% agent_node (wrong: asks for the last answer without the tools' results)
+def agent_node(data, values, llm):
+    messages = [
+        {"role": "system", "content": fill(data["instruction"], values)},
+        {"role": "user", "content": pick(values, data["query"])},
+    ]
+    text = parts.tool_loop(messages, data["tools"], llm, data["max_calls"] - 1)[-1]["content"]
+    return {"text": llm.chat(messages).content if text.startswith("Stopped") else text}
 
 
-def expression(text, item):
-    def look_up(match):
-        value = item["json"]
-        for key in match[1].split("."):
-            value = value.get(key, "")
-        return str(value)
+# %% refund_tool
+def refund_tool(user, bookings, workflow):
+    def refund(train: str):
+        """Work out the refund for the customer's own booking on a train, such as G71."""
+        own = {booking["train"]: booking for booking in bookings if booking["user"] == user}
+        if train.upper() not in own:
+            raise ToolError(f"There is no booking on {train}. The customer has: {', '.join(own)}.")
+        booking = own[train.upper()]
+        return workflow(booking["fare"], booking["hours"])
 
-    return re.sub(r"\{\{\s*\$json\.([\w.]+)\s*\}\}", look_up, text)
+    return refund
+
+
+# %% refund_tool (wrong: finds anyone's booking)
+def refund_tool(user, bookings, workflow):
+    def refund(train: str):
+        """Work out the refund for the customer's own booking on a train, such as G71."""
+        own = {booking["train"]: booking for booking in bookings}
+        if train.upper() not in own:
+            raise ToolError(f"There is no booking on {train}. The customer has: {', '.join(own)}.")
+        booking = own[train.upper()]
+        return workflow(booking["fare"], booking["hours"])
+
+    return refund
+
+
+# %% refund_tool (wrong: the error does not say what would work)
+def refund_tool(user, bookings, workflow):
+    def refund(train: str):
+        """Work out the refund for the customer's own booking on a train, such as G71."""
+        own = {booking["train"]: booking for booking in bookings if booking["user"] == user}
+        if train.upper() not in own:
+            raise ToolError("Not found.")
+        booking = own[train.upper()]
+        return workflow(booking["fare"], booking["hours"])
+
+    return refund
 
 
 # %% once

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from operator import add
 
+from helloagents_lite import ToolRegistry
 from helloagents_lite.course import Call, Mock, world
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
@@ -145,25 +146,53 @@ def step_together(answer):
 
 
 @exercise(
-    "Turn the question round: find the nodes that can reach the end. The rest are traps.",
-    'Start with the set `{"end"}`. A node joins it if one of its arrows points into the set.',
-    "One pass is not enough. Repeat until a pass adds nothing.",
+    "`think` takes `llm` and `schemas`, and `act` takes `tools`. The edges need not change.",
+    "The reducer `add` cannot replace a message. So mend the reply before it enters the state.",
+    "A call's `arguments` are a JSON string. The number of messages so far makes a fresh id.",
 )
-def traps(answer):
-    with case("traps({'a': ['end']})"):
-        got = answer({"a": ["end"]})
-        expect_that(isinstance(got, set | frozenset), "a set", got, "Return `set(...)`.")
-    for arrows, found, tip in [
-        ({"think": ["act", "end"], "act": ["think"]}, set(), "A cycle with a way out is no trap."),
-        ({"a": ["b"], "b": ["a"]}, {"a", "b"}, "These two go round for ever."),
-        ({"a": ["b"], "b": ["c"], "c": ["d"], "d": ["end"]}, set(), "A path may be long."),
-        ({"a": ["b", "end"], "b": ["c"], "c": ["b"]}, {"b", "c"}, "One way out is enough for a."),
-        ({"a": ["b"], "b": []}, {"a", "b"}, "A node with no arrows never reaches the end."),
-        ({"a": ["ned"], "b": ["end"]}, {"a"}, "A mistyped name leads nowhere, and is not a node."),
-        ({"a": ["b", "c"], "b": ["a"], "c": ["end"]}, set(), "b reaches the end through a and c."),
-        ({}, set(), "No nodes, no traps."),
+def mending_graph(answer):
+    # SmolLM3-3B's own reply, from chapter 12's recording. The others are scripted.
+    real = '{"name": "weather", "arguments": {"city": "Beijing", "day": "today"}}}'
+    proper, beijing = Call("weather", city="Chengdu"), world.weather("Beijing")
+    for replies, results, tip in [
+        ([real, "Sunny."], [beijing], "Run the call, and ask the model again."),
+        ([proper, "Rain."], [world.weather("Chengdu")], "A proper call must still run."),
+        ([real, real, "Sunny."], [beijing] * 2, "A run may have several calls in text."),
+        (['{"name": "Panda Base", "price": 55}'], [], "This JSON has no arguments: an answer."),
+        ([f"A call looks like this: {real}"], [], "A reply that only quotes a call is an answer."),
+        (["{ is a brace."], [], "Text that is not JSON is an answer."),
     ]:
-        expect_call(answer, arrows, gives=found, tip=tip)
+        shown = [reply if isinstance(reply, str) else "weather(...)" for reply in replies]
+        with case(f"a model that replies {shown} in turn"):
+            state, tokens = run_mending(answer, replies)
+            messages = state["messages"]
+            expect([m["content"] for m in messages if m["role"] == "tool"], results, tip)
+            said = [m["content"] for m in messages if m["role"] == "assistant" and m["content"]]
+            expect(
+                said, replies[-1:], "Of the model's texts, only the answer stays in the history."
+            )
+            ids = [call["id"] for m in messages for call in m.get("tool_calls") or []]
+            expect_that(len(set(ids)) == len(results), "a different id for each call", ids)
+            expect(state["tokens"], tokens, "A mended reply cost tokens too.")
+
+
+def run_mending(answer, replies):
+    def in_turn(request):
+        return replies[len(request.results)] if len(request.results) < len(replies) else "Done."
+
+    tools = ToolRegistry([world.weather])
+    state, at = {"messages": [{"role": "user", "content": "Any rain?"}], "tokens": 0}, "think"
+    with Mock([in_turn], max_requests=10) as mock:
+        graph = answer(mock.llm, {"weather": world.weather}, tools.schemas())
+        for _ in range(20):
+            for key, value in graph.nodes[at](state).items():
+                merged = graph.reducers[key](state[key], value) if key in graph.reducers else value
+                state = state | {key: merged}
+            at = graph.edges[at](state) if callable(graph.edges[at]) else graph.edges[at]
+            if at == "end":
+                expect(mock.requests[0].tools, ["weather"], "Offer the schemas that you are given.")
+                return state, mock.llm.usage["total"]
+    expect_that(False, "a run that ends", "20 steps", "An answer must lead to END.")
 
 
 # 6.2 The real frameworks

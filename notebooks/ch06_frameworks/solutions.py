@@ -69,24 +69,103 @@ def step_together(nodes, state, reducers):
     return state
 
 
-# %% traps
-def traps(arrows):
-    # Work backwards from the end. A node is safe if one of its arrows leads to a safe place.
-    safe = {END}
-    while True:
-        more = {node for node, targets in arrows.items() if safe & set(targets)} - safe
-        if not more:  # Each pass adds a node or stops, so a cycle cannot hold us.
-            return set(arrows) - safe
-        safe |= more
+# %% mending_graph
+from helloagents_lite import ParseError
+from helloagents_lite.parsing import parse_json
 
 
-# %% traps (wrong: makes only one pass)
-def traps(arrows):
-    safe = {END}
-    for node, targets in arrows.items():
-        if safe & set(targets):
-            safe.add(node)
-    return set(arrows) - safe
+def call_in(text):
+    try:
+        found = parse_json(text) if text.startswith("{") else {}
+    except ParseError:
+        return None
+    if "name" in found and isinstance(found.get("arguments"), dict):
+        return {"name": found["name"], "arguments": json.dumps(found["arguments"])}
+
+
+def mending_graph(llm, tools, schemas):
+    def think_and_mend(state):
+        update = think(state, llm, schemas)
+        if not calls(update) and (function := call_in(update["messages"][0]["content"] or "")):
+            call = {
+                "id": f"text_{len(state['messages'])}",
+                "type": "function",
+                "function": function,
+            }
+            update["messages"] = [{"role": "assistant", "content": "", "tool_calls": [call]}]
+        return update
+
+    return Graph(
+        nodes={"think": think_and_mend, "act": partial(act, tools=tools)},
+        edges={"think": lambda state: "act" if calls(state) else END, "act": "think"},
+        reducers=REDUCERS,
+    )
+
+
+# %% mending_graph (wrong: runs a call that the model only quoted)
+from helloagents_lite import ParseError
+from helloagents_lite.parsing import parse_json
+
+
+def call_in(text):
+    try:
+        found = parse_json(text) if "{" in text else {}
+    except ParseError:
+        return None
+    if "name" in found and isinstance(found.get("arguments"), dict):
+        return {"name": found["name"], "arguments": json.dumps(found["arguments"])}
+
+
+def mending_graph(llm, tools, schemas):
+    def think_and_mend(state):
+        update = think(state, llm, schemas)
+        if not calls(update) and (function := call_in(update["messages"][0]["content"] or "")):
+            call = {
+                "id": f"text_{len(state['messages'])}",
+                "type": "function",
+                "function": function,
+            }
+            update["messages"] = [{"role": "assistant", "content": "", "tool_calls": [call]}]
+        return update
+
+    return Graph(
+        nodes={"think": think_and_mend, "act": partial(act, tools=tools)},
+        edges={"think": lambda state: "act" if calls(state) else END, "act": "think"},
+        reducers=REDUCERS,
+    )
+
+
+# %% mending_graph (wrong: adds the call after the text)
+from helloagents_lite import ParseError
+from helloagents_lite.parsing import parse_json
+
+
+def call_in(text):
+    try:
+        found = parse_json(text) if text.startswith("{") else {}
+    except ParseError:
+        return None
+    if "name" in found and isinstance(found.get("arguments"), dict):
+        return {"name": found["name"], "arguments": json.dumps(found["arguments"])}
+
+
+def mending_graph(llm, tools, schemas):
+    def think_and_mend(state):
+        update = think(state, llm, schemas)
+        if not calls(update) and (function := call_in(update["messages"][0]["content"] or "")):
+            call = {
+                "id": f"text_{len(state['messages'])}",
+                "type": "function",
+                "function": function,
+            }
+            update["messages"] += [{"role": "assistant", "content": "", "tool_calls": [call]}]
+        return update
+
+    return Graph(
+        nodes={"think": think_and_mend, "act": partial(act, tools=tools)},
+        edges={"think": lambda state: "act" if calls(state) else END, "act": "think"},
+        reducers=REDUCERS,
+    )
 
 
 # %% added_text

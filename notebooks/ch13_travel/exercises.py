@@ -1,8 +1,19 @@
 """Checks for chapter 13."""
 
+import json
 from copy import deepcopy
 
-from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
+from travel_app.models import Facts, Place, Weather
+
+from helloagents_lite import Agent
+from helloagents_lite.course import Call, Mock
+from helloagents_lite.course.checking import case, exercise, expect, expect_that
+
+
+def in_turn(*replies):
+    """A model that gives these replies in order, and then repeats the last."""
+    left = iter(replies)
+    return Mock([lambda request: next(left, replies[-1])], max_requests=12)
 
 
 @exercise(
@@ -24,69 +35,144 @@ def swap_days(answer):
 
 
 @exercise(
-    "The whole visit must lie inside one period. `any` says that neatly.",
-    "If a period closes before it opens, add 24 to its closing hour.",
-    "A visit at 1:00 may belong to the period that opened last night. Try it 24 hours later too.",
+    "Define the tool inside `sights_tool`. `facts.weather` has a `date` and a `sky` for each day.",
+    "Filter `facts.places` by `kind`, `indoor` and `closed_on`.",
+    "Models sometimes count from 0, and `facts.weather[-1]` raises no error.",
 )
-def is_open(answer):
-    split, night = [(11, 14), (17, 21)], [(18, 2)]
-    for periods, start, hours, gives, tip in [
-        (split, 12, 1, True, ""),
-        (split, 20, 1, True, "A visit may end at closing time."),
-        (split, 13.5, 1, False, "It must still be open when the visit ends."),
-        (split, 13, 5, False, "It is open at both ends of this visit, and shut in the middle."),
-        (split, 10, 2, False, "It is not open yet."),
-        (night, 23, 2, True, "This place closes at 2:00 the next morning."),
-        (night, 0.5, 1, True, "It has been open since last night."),
-        (night, 1.5, 1, False, "It closes at 2:00."),
-        ([], 12, 1, False, "It never opens."),
+def sights_tool(answer):
+    places = [
+        {"kind": "sight", "name": "Panda Base", "price": 55, "indoor": False},
+        {"kind": "sight", "name": "Silk Museum", "price": 15, "closed_on": "Monday"},
+        {
+            "kind": "sight",
+            "name": "Rose Park",
+            "price": 20,
+            "indoor": False,
+            "closed_on": "Tuesday",
+        },
+        {"kind": "meal", "name": "Tofu Kitchen", "price": 30},
+    ]
+    skies = {
+        "2027-04-10": "rain",
+        "2027-04-11": "cloudy",
+        "2027-04-12": "rain",
+        "2027-04-13": "sunny",
+    }
+    facts = Facts(
+        city_zh="成都",
+        weather=[Weather(date=day, sky=sky, celsius=20, source="") for day, sky in skies.items()],
+        places=[Place(zh="", rating=4, x=0, y=0, **place) for place in places],
+        fares=[],
+    )
+
+    def call_with(day):
+        def ask_once(request):
+            return "Done." if request.results else Call(request.tools[0], day=day)
+
+        with Mock([ask_once], max_requests=3) as model:
+            result = Agent(model.llm, [answer(facts)]).run("What can I see?")
+        offered = model.requests[0].body["tools"][0]["function"]
+        expect_that(offered["description"], "a description", offered, "Give the tool a docstring.")
+        return result.steps[1]
+
+    for day, names, tip in [
+        (2, ["Panda Base", "Silk Museum", "Rose Park"], "On a dry day, every open sight suits."),
+        (1, ["Silk Museum"], "It rains on day 1."),
+        (4, ["Panda Base", "Silk Museum"], "Day 4 is a Tuesday."),
+        (3, [], "Day 3 is a wet Monday."),
     ]:
-        expect_call(answer, periods, start, hours, gives=gives, tip=tip)
+        with case(f"a model that asks about day {day} of {skies}, among {places}"):
+            step = call_with(day)
+            shown = [place for place in places if place["name"] in step.content]
+            expect_that([place["name"] for place in shown] == names, str(names), step.content, tip)
+            priced = all(str(place["price"]) in step.content for place in shown)
+            expect_that(priced, "each sight's price", step.content)
+            says_something = not step.failed and step.content not in ("(no output)", "[]", "None")
+            tip = "An empty result looks like a fault, and invites the same call again."
+            expect_that(names or says_something, "a sentence that says so", step.content, tip)
+    for day in [0, 7]:
+        with case(f"a model that asks about day {day} of a trip of 4 days"):
+            step = call_with(day)
+            helps = step.failed and "4" in step.content
+            expect_that(helps, "a ToolError that names day 4", step.content, "Say what would work.")
 
 
 @exercise(
-    "A wet day can use only some of the sights, and a dry day any. Who should choose first?",
-    "Give the wet days the cheapest indoor sights, and the dry days the cheapest of all the rest.",
+    "Keep a list of messages, and loop twice. `helloagents_lite.parsing` has `parse_json`.",
+    "Compare whole numbers: 800 is in the text '1800'. `re.findall` can list them.",
+    "After a failure, add the reply and a user message that says what was wrong with it.",
 )
-def least_tickets(answer):
-    sights = [(70, True), (0, False), (10, True), (55, False), (30, True)]
-    for skies, listed, gives, tip in [
-        (["sunny"], sights, 0, ""),
-        (["rain"], sights, 10, "The free sight is outdoors."),
-        (["rain", "cloudy", "sunny"], sights, 40, "A dry day may be spent indoors."),
-        (["sunny", "rain"], [(5, True), (20, False)], 25, "Keep the indoor sight for the wet day."),
-        (["rain", "sunny"], [(10, True), (10, True), (50, False)], 20, "Two may cost the same."),
-        (["rain"] * 4, sights, None, "There are three indoor sights for four wet days."),
-        (["sunny"] * 6, sights, None, "There are five sights for six days."),
+def read_carefully(answer):
+    def wish(budget, city="Shanghai", days=3):
+        return {"city": city, "days": days, "budget": budget}
+
+    chinese = "我想去上海玩三天，预算1800元。"
+    xian = "I live in Shanghai and want to see Xi'an for 2 days, with 900 yuan."
+    week = "We want a week in Hangzhou. Our budget is 3000 yuan."
+    # These three are SmolLM3-3B's own replies, from chapter 3's recording. The rest are scripted.
+    right = '{"city": "Shanghai", "days": 3, "budget": 1800}'
+    doubled = (
+        '{"city": "Xi\'an", "days": 2, "budget": 1800} \n\nWait, that\'s not right! Let me correct '
+        "it.\n\nThe budget should be calculated as the number of days multiplied by the "
+        "daily rate: "
+    )
+    invented = (
+        '{"city": "Hangzhou", "days": 7, "budget": 2100} \n\n(Note: The calculated days and budget '
+        "are based on the given daily rate of approximately 300 yuan per day for a week in "
+        "Hangzhou.)"
+    )
+    mended, short = wish(900, "Xi'an", 2), json.dumps(wish(800))
+    for text, replies, refused, gives, tip in [
+        (chinese, [right], "", wish(1800), "This is right. No space stands beside the number."),
+        (xian, [doubled, json.dumps(mended)], "1800", mended, "The traveller never said 1800."),
+        (week, [invented, invented], "2100", None, "Check the second reply too."),
+        (chinese, [short, right], "800", wish(1800), "800 is only a part of 1800."),
+        (chinese, ["Have a good trip!", right], "", wish(1800), "No JSON: ask again."),
+        (chinese, ["[1800]", '{"days": 3}'], "", None, "Neither reply is an object with a budget."),
     ]:
-        expect_call(answer, skies, list(listed), gives=gives, tip=tip)
+        with in_turn(*replies) as model, case(f"{text!r}, and a model that replies {replies}"):
+            expect(answer(text, model.llm), gives, tip)
+            expect(len(model.requests), len(replies), "This counts the model calls.")
+            for request in model.requests:
+                for needed in [text, "city", "days", "budget"]:
+                    expect_that(needed in request.text, f"a prompt with {needed!r}", request.text)
+            told = model.requests[-1].user.replace(text, "")
+            tip = "The same question would get the same reply. Say which budget you refused."
+            expect_that(refused in told, f"a last message with {refused!r}", told, tip)
 
 
 @exercise(
-    "`itertools.permutations` gives every order. Six places have only 720.",
-    "In a given order, start each visit as early as you can: on arrival, or when it opens.",
-    "Drop an order if a visit would end after closing. Keep the one that ends first.",
+    "Let `submit` note each draft and its problems in a list. Choose from that list at the end.",
+    "`Agent` always asks the model again after a tool. Write your own `solve`, to stop sooner.",
+    "`max_steps=4` limits `self.ask`, and `self.act` turns wrong arguments into an error.",
 )
-def schedule(answer):
-    for places, ends in [
-        ({"museum": (9, 17, 3)}, 12),
-        ({"tower": (14, 22, 2), "park": (6, 23, 2)}, 16),
-        ({"lake": (6, 23, 4), "dim sum": (7, 11, 1), "museum": (9, 17, 2)}, 17),
-        ({"park": (6, 23, 2), "show": (12, 14, 2), "tower": (9, 22, 2)}, 16.5),
-        ({"palace": (8, 20, 4), "tea": (10, 12, 1)}, 15.5),
-        ({"palace": (8, 17, 4), "museum": (9, 17, 4)}, None),
+def coordinate(answer):
+    def check(stops):
+        return [f"It rains, and {stop} is outdoors." for stop in stops if "Park" in stop]
+
+    good, poor, bad = ["Museum"], ["Museum", "Rose Park"], ["Lake Park", "Hill Park"]
+    boast, wet = "My plan keeps every rule!", [[f"Park {n}", "Hill Park"] for n in range(5)]
+    for turns, calls, gives, tip in [
+        ([bad, good, boast], 2, good, "Return the draft that passed."),
+        ([poor, bad, boast], 3, poor, "A repair can make things worse. Keep the best draft."),
+        ([poor, ["Lake Park"], boast], 3, poor, "In a tie, keep the earlier draft."),
+        ([boast], 1, None, "Nothing was submitted, so nothing was checked."),
+        ([bad, poor, *wet], 4, poor, "At the limit, still return the best draft."),
+        ([None, good, boast], 2, good, "A call with no `stops` is no draft. Let the model go on."),
     ]:
-        with case(f"schedule({places})"):
-            got = answer(dict(places))
-            if ends is None:
-                expect(got, None, "With the ride, these two need 8.5 hours from 9:00.")
-                continue
-            names = sorted(name for name, _ in got or [])
-            expect_that(names == sorted(places), "each place once", got, "There is an order.")
-            free = 9
-            for name, start in got:
-                opens, closes, hours = places[name]
-                first, last = max(free, opens), closes - hours
-                expect_that(first <= start <= last, f"{name} to start in {first}..{last}", got)
-                free = start + hours + 0.5
-            expect_that(free - 0.5 == ends, f"a day that ends at {ends}", got, "Try every order.")
+        replies = [
+            turn if turn == boast else Call("submit", stops=turn) if turn else Call("submit")
+            for turn in turns
+        ]
+        with in_turn(*replies) as model, case(f"a wet day, and a model whose turns are {turns}"):
+            expect(answer("Plan a day in Chengdu.", check, model.llm), gives, tip)
+            tip = "This counts the model calls. Stop at a draft that passes, at words, or at four."
+            expect(len(model.requests), calls, tip)
+            expect(model.requests[0].tools, ["submit"], "These are the tools that you offered.")
+            task = model.requests[0].text
+            expect_that("Plan a day in Chengdu." in task, "a prompt with the task", task)
+            for turn, request in zip(turns, model.requests[1:], strict=False):
+                result = request.messages[-1].content
+                for problem in check(turn or []):
+                    tip = "The model can mend only the problems that it is shown."
+                    expect_that(problem in result, f"a result with {problem!r}", result, tip)

@@ -22,78 +22,214 @@ def swap_days(days, a, b):
     return days
 
 
-# %% is_open
-def is_open(periods, start, hours):
-    for opens, closes in periods:
-        if closes < opens:
-            closes += 24
-        # A visit at 1:00 is also a visit at 25:00 of the day before.
-        if any(opens <= begin and begin + hours <= closes for begin in (start, start + 24)):
-            return True
-    return False
+# %% sights_tool
+from travel_app.clock import weekday
+
+from helloagents_lite import ToolError
 
 
-# %% is_open (wrong: looks only at the two ends of the visit)
-def is_open(periods, start, hours):
-    return all(any(a <= t <= b for a, b in periods) for t in (start, start + hours))
+def sights_tool(facts):
+    def sights_on(day: int) -> str:
+        """List the sights that suit one day of the trip, with prices. The first day is 1."""
+        if not 1 <= day <= len(facts.weather):
+            raise ToolError(f"Give a day from 1 to {len(facts.weather)}.")
+        weather = facts.weather[day - 1]
+        lines = [
+            f"{place.name}: {place.price} yuan"
+            for place in facts.places
+            if place.kind == "sight" and place.closed_on != weekday(weather.date)
+            if place.indoor or weather.sky != "rain"
+        ]
+        return "\n".join(lines) or f"No sight suits day {day}. Try another day."
+
+    return sights_on
 
 
-# %% is_open (wrong: forgets the period that opened last night)
-def is_open(periods, start, hours):
-    return any(a <= start and start + hours <= b + 24 * (b < a) for a, b in periods)
+# %% sights_tool (wrong: takes day 0 for the last day)
+from travel_app.clock import weekday
+
+from helloagents_lite import ToolError
 
 
-# %% least_tickets
-def least_tickets(skies, sights):
-    wet = skies.count("rain")
-    inside = sorted(price for price, indoor in sights if indoor)
-    outside = [price for price, indoor in sights if not indoor]
-    if wet > len(inside) or len(skies) > len(sights):
-        return None
-    # The days with the least choice choose first.
-    return sum(inside[:wet]) + sum(sorted(inside[wet:] + outside)[: len(skies) - wet])
+def sights_tool(facts):
+    def sights_on(day: int) -> str:
+        """List the sights that suit one day of the trip, with prices. The first day is 1."""
+        if day > len(facts.weather):
+            raise ToolError(f"Give a day from 1 to {len(facts.weather)}.")
+        weather = facts.weather[day - 1]
+        lines = [
+            f"{place.name}: {place.price} yuan"
+            for place in facts.places
+            if place.kind == "sight" and place.closed_on != weekday(weather.date)
+            if place.indoor or weather.sky != "rain"
+        ]
+        return "\n".join(lines) or f"No sight suits day {day}. Try another day."
+
+    return sights_on
 
 
-# %% least_tickets (wrong: each day in turn takes its cheapest sight)
-def least_tickets(skies, sights):
-    left, total = sorted(sights), 0
-    for sky in skies:
-        allowed = [sight for sight in left if sight[1] or sky != "rain"]
-        if not allowed:
-            return None
-        left.remove(allowed[0])
-        total += allowed[0][0]
-    return total
+# %% sights_tool (wrong: says nothing when no sight suits)
+from travel_app.clock import weekday
+
+from helloagents_lite import ToolError
 
 
-# %% schedule
-from itertools import permutations
+def sights_tool(facts):
+    def sights_on(day: int) -> str:
+        """List the sights that suit one day of the trip, with prices. The first day is 1."""
+        if not 1 <= day <= len(facts.weather):
+            raise ToolError(f"Give a day from 1 to {len(facts.weather)}.")
+        weather = facts.weather[day - 1]
+        lines = [
+            f"{place.name}: {place.price} yuan"
+            for place in facts.places
+            if place.kind == "sight" and place.closed_on != weekday(weather.date)
+            if place.indoor or weather.sky != "rain"
+        ]
+        return "\n".join(lines)
+
+    return sights_on
 
 
-def schedule(places):
-    possible = []
-    for order in permutations(places):
-        free, day = 9, []
-        for name in order:
-            opens, closes, hours = places[name]
-            start = max(free, opens)
-            if start + hours > closes:
-                break
-            day.append((name, start))
-            free = start + hours + 0.5
-        else:
-            possible.append((free, day))
-    return min(possible)[1] if possible else None
+# %% read_carefully
+import re
+
+from helloagents_lite import Message
+from helloagents_lite.parsing import parse_json
 
 
-# %% schedule (wrong: always goes to whatever closes first)
-def schedule(places):
-    free, day = 9, []
-    for name in sorted(places, key=lambda name: places[name][1]):
-        opens, closes, hours = places[name]
-        start = max(free, opens)
-        if start + hours > closes:
-            return None
-        day.append((name, start))
-        free = start + hours + 0.5
-    return day
+def read_carefully(text, llm):
+    numbers = [int(digits) for digits in re.findall(r"\d+", text)]
+    job = "Read the trip. Copy its budget. Reply with a JSON object: city, days and budget."
+    messages = [Message("system", job), Message("user", text)]
+    for _ in range(2):
+        reply = llm.chat(messages)
+        try:
+            wish = parse_json(reply.content)
+            if wish["budget"] in numbers:
+                return wish
+            problem = f"The traveller never said {wish['budget']}. Their numbers are {numbers}."
+        except (ParseError, KeyError, TypeError):
+            problem = "That is not a JSON object with a budget."
+        messages += [reply, Message("user", f"{problem} Try again.")]
+    return None
+
+
+# %% read_carefully (wrong: accepts a part of a number)
+import re
+
+from helloagents_lite import Message
+from helloagents_lite.parsing import parse_json
+
+
+def read_carefully(text, llm):
+    numbers = [int(digits) for digits in re.findall(r"\d+", text)]
+    job = "Read the trip. Copy its budget. Reply with a JSON object: city, days and budget."
+    messages = [Message("system", job), Message("user", text)]
+    for _ in range(2):
+        reply = llm.chat(messages)
+        try:
+            wish = parse_json(reply.content)
+            if str(wish["budget"]) in text:
+                return wish
+            problem = f"The traveller never said {wish['budget']}. Their numbers are {numbers}."
+        except (ParseError, KeyError, TypeError):
+            problem = "That is not a JSON object with a budget."
+        messages += [reply, Message("user", f"{problem} Try again.")]
+    return None
+
+
+# %% read_carefully (wrong: asks again without saying what was wrong)
+import re
+
+from helloagents_lite import Message
+from helloagents_lite.parsing import parse_json
+
+
+def read_carefully(text, llm):
+    numbers = [int(digits) for digits in re.findall(r"\d+", text)]
+    job = "Read the trip. Copy its budget. Reply with a JSON object: city, days and budget."
+    messages = [Message("system", job), Message("user", text)]
+    for _ in range(2):
+        reply = llm.chat(messages)
+        try:
+            wish = parse_json(reply.content)
+            if wish["budget"] in numbers:
+                return wish
+        except (ParseError, KeyError, TypeError):
+            pass
+        messages += [reply, Message("user", "Try again.")]
+    return None
+
+
+# %% coordinate
+from helloagents_lite import BaseAgent, Message
+
+
+def coordinate(task, check, llm):
+    drafts = []
+
+    def submit(stops: list[str]) -> str:
+        """Check a draft: the day's places, in order. Mend any problems, and submit it again."""
+        problems = check(stops)
+        drafts.append((len(problems), stops))
+        return "\n".join(problems) or "Accepted."
+
+    class Coordinator(BaseAgent):
+        def solve(self, task):
+            work = [Message("user", task)]
+            while all(problems for problems, _ in drafts):
+                reply = self.ask(work, self.tools.schemas())
+                if not reply.tool_calls:
+                    break
+                work.append(reply)
+                for call in reply.tool_calls:
+                    result = self.act(call.name, call.arguments)
+                    work.append(Message("tool", result, tool_call_id=call.id))
+            return "Done."
+
+    Coordinator(llm, [submit], max_steps=4).run(task)
+    return min(drafts, key=lambda draft: draft[0])[1] if drafts else None
+
+
+# %% coordinate (wrong: pays for one more call after the draft has passed)
+def coordinate(task, check, llm):
+    drafts = []
+
+    def submit(stops: list[str]) -> str:
+        """Check a draft."""
+        drafts.append(stops)
+        return "\n".join(check(stops)) or "Accepted."
+
+    Agent(llm, [submit], max_steps=4).run(task)
+    return min(drafts, key=lambda stops: len(check(stops)), default=None)
+
+
+# %% coordinate (wrong: returns the last draft)
+from helloagents_lite import BaseAgent, Message
+
+
+def coordinate(task, check, llm):
+    drafts = []
+
+    def submit(stops: list[str]) -> str:
+        """Check a draft: the day's places, in order. Mend any problems, and submit it again."""
+        problems = check(stops)
+        drafts.append((len(problems), stops))
+        return "\n".join(problems) or "Accepted."
+
+    class Coordinator(BaseAgent):
+        def solve(self, task):
+            work = [Message("user", task)]
+            while all(problems for problems, _ in drafts):
+                reply = self.ask(work, self.tools.schemas())
+                if not reply.tool_calls:
+                    break
+                work.append(reply)
+                for call in reply.tool_calls:
+                    result = self.act(call.name, call.arguments)
+                    work.append(Message("tool", result, tool_call_id=call.id))
+            return "Done."
+
+    Coordinator(llm, [submit], max_steps=4).run(task)
+    return drafts[-1][1] if drafts else None

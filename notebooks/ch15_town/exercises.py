@@ -1,6 +1,14 @@
 """Checkers and hints for the exercises of chapter 15."""
 
-from helloagents_lite.course.checking import case, exercise, expect, expect_call
+import json
+from copy import deepcopy
+
+from town_app.memory import Entry
+from town_app.places import HOUR, clock
+
+from helloagents_lite import Agent
+from helloagents_lite.course import Call, Mock
+from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 
 @exercise(
@@ -58,36 +66,94 @@ def revise(answer):
 
 
 @exercise(
-    "Sort the pairs by the talks of their two people together. `sorted` keeps the order of a tie.",
-    "Go through them with a set of busy people, and stop when fewer than four calls are left.",
+    "Define the tool inside `recall_tool`, and read `streams[who]` each time that it is called.",
+    "`key_words(cue) & key_words(text)` is empty if the two share no word.",
+    "Fresh, important memories can outrank a relevant one. Filter first, and then take three.",
 )
-def choose_pairs(answer):
-    ab, cd, bc, ef = ("ada", "bo"), ("cy", "di"), ("bo", "cy"), ("ed", "flo")
-    for pairs, talks, calls, chosen, tip in [
-        ([ab, cd], {}, 8, [ab, cd], "Eight calls pay for two conversations."),
-        ([ab, cd], {"ada": 2, "di": 1}, 7, [cd], "Those who have talked least go first."),
-        ([ab, cd], {"ada": 3, "cy": 2, "di": 2}, 4, [ab], "Add the two people's talks."),
-        ([ab, bc, ef], {"ed": 5}, 8, [ab, ef], "Bo is busy. A skipped pair costs nothing."),
-        ([cd, ab], {}, 4, [cd], "In a tie, the earlier pair wins."),
-        ([ab], {}, 3, [], "Half a conversation is no use."),
+def recall_tool(answer):
+    def memory(hour, text, importance):
+        return Entry(minute=hour * HOUR, kind="heard", text=text, importance=importance)
+
+    ring, whale = memory(7, "The ring is in the well.", 1), memory(17, "A whale came by.", 5)
+    fairs = [memory(16, f"The fair has {n} stalls.", n) for n in (7, 10, 8, 9)]
+    secret = memory(12, "My novel is about a ring.", 9)
+    streams = {"ada": [secret], "mei": [ring, *fairs]}
+    tool = answer("mei", streams, 17 * HOUR)
+
+    for cue, heard, wanted, tip in [
+        ("fair", [], [fairs[1], fairs[3], fairs[2]], "Give the best three, best first."),
+        ("Where is the ring?", [], [ring], "Give only her own memories that share a word."),
+        ("whale", [], [], "She has heard nothing of a whale yet."),
+        ("whale", [whale], [whale], "She heard this after the tool was made."),
     ]:
-        expect_call(answer, pairs, talks, calls, gives=chosen, tip=tip)
+        streams["mei"] += heard
+        with case(f"Mei's cue {cue!r}, when she remembers {[m.text for m in streams['mei']]}"):
+            step = call_by_agent(tool, cue)
+            text = step.content
+            shown = [m for m in [ring, whale, secret, *fairs] if m.text in text]
+            shown.sort(key=lambda m, text=text: text.index(m.text))
+            expect_that(shown == wanted, str([m.text for m in wanted]), text, tip)
+            expect_that(all(clock(m.minute) in text for m in shown), "each memory's time", text)
+            says_something = not step.failed and text not in ("(no output)", "[]", "None")
+            tip = "An empty result looks like a fault, and invites the same call again."
+            expect_that(
+                says_something, "a memory, or a sentence that says there is none", text, tip
+            )
+
+
+def call_by_agent(tool, cue):
+    def ask_once(request):
+        return "Done." if request.results else Call(request.tools[0], cue=cue)
+
+    with Mock([ask_once], max_requests=3) as model:
+        result = Agent(model.llm, [tool]).run("What do you remember?")
+    offered = model.requests[0].body["tools"][0]["function"]
+    tip = "The model chooses every parameter, so it must not be able to name a resident."
+    expect(list(offered["parameters"]["properties"]), ["cue"], tip)
+    expect_that(offered["description"], "a description", offered, "Give the tool a docstring.")
+    return result.steps[1]
 
 
 @exercise(
-    "Go through the meetings in order of time, with a dict from each knower to their chain.",
-    "Either person may be the one who knows. Never replace a chain: the first was the earliest.",
-    "Also keep the minute at which each person learned it, and compare it with the meeting's.",
+    "Loop over `range(calls)`. `turn % 2` tells you who speaks.",
+    "Build each prompt afresh. A shared list of messages would carry memories and thoughts across.",
+    "Remember whether the last reply was done. One goodbye may be followed by more news.",
 )
-def fastest_chain(answer):
-    tasks = [
-        ([(1, "a", "b"), (2, "b", "z")], "abz", "A tells B, who tells Z."),
-        ([(2, "z", "b"), (1, "b", "a")], "abz", "Both the list and each pair come in any order."),
-        ([(2, "a", "b"), (1, "b", "z")], None, "B met Z before B knew."),
-        ([(1, "a", "b"), (1, "b", "z")], None, "B can pass it on only at a later minute."),
-        ([(9, "a", "z"), (1, "a", "b"), (2, "b", "z")], "abz", "Earliest, and not shortest."),
-        ([(1, "a", "b"), (2, "a", "c"), (3, "c", "b"), (4, "b", "z")], "abz", "B knew already."),
-        ([(0, "a", "z")], "az", "The source knows from the very start."),
-    ]
-    for meetings, chain, tip in tasks:
-        expect_call(answer, meetings, "a", "z", gives=chain and list(chain), tip=tip)
+def converse(answer):
+    def says(words, done=False):
+        return json.dumps({"thought": f"Secretly, {words}", "say": words, "done": done})
+
+    memories = {"Mei": ["The buns are burnt.", "I owe 9 yuan."], "Ada": ["I hid the ring."]}
+    names = list(memories)
+    hello, news, more = says("Morning!"), says("Any news?"), says("Wait, a whale!")
+    bye, later, off = says("Bye.", True), says("See you.", True), says("I must go.", True)
+    for replies, calls, lines, tip in [
+        ([hello, news, bye, later], 9, 4, "Both have said goodbye."),
+        ([bye, more, off, later], 9, 4, "It ends at two goodbyes in a row, and no sooner."),
+        ([hello, news, more], 3, 3, "The calls have run out."),
+        ([hello, hello, news, hello], 9, 3, "Ada may echo Mei, but may not repeat herself."),
+        ([hello, "I must hide my novel."], 9, 1, "An unreadable reply may hold a thought."),
+        ([hello, '{"thought": "Hm.", "done": false}'], 9, 1, "This reply says nothing."),
+        ([], 0, 0, "There is no call to spend."),
+    ]:
+        left = iter(replies)
+        model = Mock([lambda request, left=left: next(left, "...")], max_requests=12)
+        with model, case(f"calls = {calls}, and a model that replies {replies}"):
+            said = [(names[n % 2], json.loads(replies[n])["say"]) for n in range(lines)]
+            expect(answer(deepcopy(memories), model.llm, calls), said, tip)
+            expect(len(model.requests), len(replies), "This counts the model calls.")
+            read_prompts(model.requests, memories, said)
+
+
+def read_prompts(requests, memories, said):
+    names = list(memories)
+    for turn, request in enumerate(requests):
+        speaker, listener, sent = names[turn % 2], names[1 - turn % 2], request.text
+        heard = [words for _, words in said[:turn]]
+        for needed in [speaker, *memories[speaker], *heard, "say", "done"]:
+            expect_that(needed in sent, f"a prompt for {speaker} with {needed!r}", sent)
+        own = {f"Secretly, {words}" for name, words in said[:turn] if name == speaker}
+        thoughts = {f"Secretly, {words}" for words in heard} - own
+        for secret in [*memories[listener], *sorted(thoughts)]:
+            tip = "Only what was said aloud may pass between two residents."
+            expect_that(secret not in sent, f"a prompt for {speaker} without {secret!r}", sent, tip)

@@ -47,37 +47,121 @@ def revise(old, new, hour):
     return [stop for stop in old if stop[0] < hour] + [stop for stop in new if stop[0] >= hour]
 
 
-# %% choose_pairs
-def choose_pairs(pairs, talks, calls):
-    chosen, busy = [], set()
-    for pair in sorted(pairs, key=lambda pair: sum(talks.get(name, 0) for name in pair)):
-        if calls >= 4 and not busy & set(pair):
-            chosen.append(pair)
-            busy |= set(pair)
-            calls -= 4
-    return chosen
+# %% recall_tool
+def recall_tool(who, streams, now):
+    def search_memory(cue: str) -> str:
+        """Search your own memories with a few key words. If you find none, try other words."""
+        related = [m for m in streams[who] if key_words(cue) & key_words(m.text)]
+        lines = [f"[{clock(m.minute)}] {m.text}" for m in recall(related, cue, now, k=3)]
+        return "\n".join(lines) or "You remember nothing with those words."
+
+    return search_memory
 
 
-# %% choose_pairs (wrong: puts one person in two conversations)
-def choose_pairs(pairs, talks, calls):
-    return sorted(pairs, key=lambda pair: sum(talks.get(name, 0) for name in pair))[: calls // 4]
+# %% recall_tool (wrong: takes the best three before it filters)
+def recall_tool(who, streams, now):
+    def search_memory(cue: str) -> str:
+        """Search your own memories with a few key words. If you find none, try other words."""
+        related = [
+            m for m in recall(streams[who], cue, now, 3) if key_words(cue) & key_words(m.text)
+        ]
+        lines = [f"[{clock(m.minute)}] {m.text}" for m in recall(related, cue, now, k=3)]
+        return "\n".join(lines) or "You remember nothing with those words."
+
+    return search_memory
 
 
-# %% fastest_chain
-def fastest_chain(meetings, source, target):
-    chains, since = {source: [source]}, {source: -1}
-    for minute, one, other in sorted(meetings):
-        for speaker, listener in [(one, other), (other, one)]:
-            if since.get(speaker, minute) < minute and listener not in chains:
-                chains[listener], since[listener] = [*chains[speaker], listener], minute
-    return chains.get(target)
+# %% recall_tool (wrong: searches everybody's memories)
+def recall_tool(who, streams, now):
+    def search_memory(cue: str) -> str:
+        """Search your own memories with a few key words. If you find none, try other words."""
+        related = [m for m in sum(streams.values(), []) if key_words(cue) & key_words(m.text)]
+        lines = [f"[{clock(m.minute)}] {m.text}" for m in recall(related, cue, now, k=3)]
+        return "\n".join(lines) or "You remember nothing with those words."
+
+    return search_memory
 
 
-# %% fastest_chain (wrong: lets news take two hops in one minute)
-def fastest_chain(meetings, source, target):
-    chains = {source: [source]}
-    for _, one, other in sorted(meetings):
-        for speaker, listener in [(one, other), (other, one)]:
-            if speaker in chains and listener not in chains:
-                chains[listener] = [*chains[speaker], listener]
-    return chains.get(target)
+# %% converse
+from helloagents_lite import ParseError
+
+FORM = """Say your next line. Set "done" to true if you want to leave. Reply with JSON only:
+{"thought": "...", "say": "...", "done": false}"""
+
+
+def converse(memories, llm, calls):
+    names, said, other_is_done = list(memories), [], False
+    for turn in range(calls):
+        me = names[turn % 2]
+        lines = [f"You are {me}. You remember:", *memories[me], "The conversation so far:"]
+        lines += [f"{name}: {words}" for name, words in said]
+        try:
+            reply = parse_json(llm.invoke("\n".join([*lines, FORM])))
+            words = reply["say"]
+        except (ParseError, KeyError, TypeError):
+            break
+        if not words or not isinstance(words, str) or (me, words) in said:
+            break
+        said.append((me, words))
+        is_done = reply.get("done") is True
+        if is_done and other_is_done:
+            break
+        other_is_done = is_done
+    return said
+
+
+# %% converse (wrong: passes the whole reply on, thought and all)
+from helloagents_lite import ParseError
+
+FORM = """Say your next line. Set "done" to true if you want to leave. Reply with JSON only:
+{"thought": "...", "say": "...", "done": false}"""
+
+
+def converse(memories, llm, calls):
+    names, said, history, other_is_done = list(memories), [], [], False
+    for turn in range(calls):
+        me = names[turn % 2]
+        lines = [f"You are {me}. You remember:", *memories[me], "The conversation so far:"]
+        lines += history
+        try:
+            reply = parse_json(llm.invoke("\n".join([*lines, FORM])))
+            words = reply["say"]
+        except (ParseError, KeyError, TypeError):
+            break
+        if not words or not isinstance(words, str) or (me, words) in said:
+            break
+        said.append((me, words))
+        history.append(f"{me}: {reply}")
+        is_done = reply.get("done") is True
+        if is_done and other_is_done:
+            break
+        other_is_done = is_done
+    return said
+
+
+# %% converse (wrong: counts a goodbye from long ago)
+from helloagents_lite import ParseError
+
+FORM = """Say your next line. Set "done" to true if you want to leave. Reply with JSON only:
+{"thought": "...", "say": "...", "done": false}"""
+
+
+def converse(memories, llm, calls):
+    names, said, other_is_done = list(memories), [], False
+    for turn in range(calls):
+        me = names[turn % 2]
+        lines = [f"You are {me}. You remember:", *memories[me], "The conversation so far:"]
+        lines += [f"{name}: {words}" for name, words in said]
+        try:
+            reply = parse_json(llm.invoke("\n".join([*lines, FORM])))
+            words = reply["say"]
+        except (ParseError, KeyError, TypeError):
+            break
+        if not words or not isinstance(words, str) or (me, words) in said:
+            break
+        said.append((me, words))
+        is_done = reply.get("done") is True
+        if is_done and other_is_done:
+            break
+        other_is_done = other_is_done or is_done
+    return said

@@ -13,23 +13,9 @@ from helloagents_lite.course.webapp import serve
 
 pytestmark = pytest.mark.usefixtures("no_provider")
 CHAPTER = Path(__file__).parents[1]
-RULES = course.load(CHAPTER / "script.py").RULES
 create_app = course.load(CHAPTER / "app.py").create_app
 FERRY = "When does the last Night Ferry leave?"
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def server():
-    with course.Mock() as mock:
-        yield mock
-
-
-@pytest.fixture
-def mock(server):
-    server.rules = list(RULES)
-    server.requests.clear()
-    return server
 
 
 @pytest.fixture

@@ -32,19 +32,6 @@ FARE = Passage(
 NOTES = [Note("Fare?", "It is 180 yuan.", FARE, *locate("A ticket costs 180 yuan.", FARE.text))]
 
 
-@pytest.fixture(scope="module")
-def server():
-    with course.Mock() as mock:
-        yield mock
-
-
-@pytest.fixture
-def mock(server):
-    server.rules = list(RULES)
-    server.requests.clear()
-    return server
-
-
 def replying(mock, instruction, reply):
     mock.rules.insert(0, lambda request: reply if request.user.endswith(instruction) else None)
 
