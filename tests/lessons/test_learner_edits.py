@@ -103,10 +103,10 @@ def test_chapter_1s_question(run, question, expected):
     ("prompt", "old", "new", "quoted"),
     [
         ("SYSTEM", "language.", "language. Answer in French.", "Answer in French."),
-        ("SYSTEM", "highest rating", "lowest price", "You are a travel guide."),
+        ("SYSTEM", "highest rating", "lowest price", "lowest price"),
         ("SYSTEM", ", so always call a tool first", "", "You are a travel guide."),
         ("SHORT", "two sentences.", "two sentences. Answer in French.", "Answer in French."),
-        ("SHORT", "the best rated", "the cheapest", "You are a travel guide."),
+        ("SHORT", "the best rated", "the cheapest", "the cheapest"),
         ("SHORT", "Check the weather first. ", "", "You are a travel guide."),
     ],
 )
@@ -152,7 +152,7 @@ def test_chapter_4s_question(run, agent, question, expected):
     ],
 )
 def test_chapter_4s_prompts(run, agent, prompt, old, new):
-    run(4, f"{agent}(SLOW, llm)[0]", Declined(), **{prompt: (old, new)})
+    run(4, f"{agent}(SLOW, llm)[0]", Declined(new.splitlines()[0]), **{prompt: (old, new)})
 
 
 def test_chapter_4s_careless_choice_is_labelled(run):
@@ -301,7 +301,10 @@ def test_chapter_8s_memory_and_search(run, code, expected):
 
 def test_chapter_8s_extraction_prompt(run):
     edit = ("0 (trivia) to 1", "1 (trivia) to 10")
-    assert run(8, "extract('I like tea.', llm)", Declined("List the"), EXTRACT_PROMPT=edit) == 1
+    assert (
+        run(8, "extract('I like tea.', llm)", Declined("1 (trivia) to 10"), EXTRACT_PROMPT=edit)
+        == 1
+    )
 
 
 CLERK = "Find the destination, the number of days and the total budget in the message.\n"

@@ -57,6 +57,39 @@ def test_what_is_left_unread_is_quoted_in_a_refusal(llm, messages, quoted):
     assert reply.content.endswith(f': "{quoted}"')
 
 
+START = "You sell tea (green, black or white).\n" * 8
+LONG = f"{START}Give each price in yuan. Be brief."
+RUN_ON = "Sell " + "green tea, " * 20
+CHINESE = "你是茶馆的店员。" * 20
+
+
+@pytest.mark.parametrize(
+    ("known", "sent", "quoted"),
+    [
+        (LONG, LONG.replace("Be brief", "Be rude"), "…Be rude."),
+        (LONG, LONG.replace("yuan", "euros").upper(), "…GIVE EACH PRICE IN EUROS. BE BRIEF."),
+        (LONG, LONG.replace("Give", "Rhyme. Give"), "…Rhyme. Give each price in yuan. Be brief."),
+        (LONG, LONG.removesuffix(" Be brief."), "…Give each price in yuan."),
+        (LONG, f"{START}{'x' * 500}", f"…{'x' * 99}…"),
+        (LONG, "You sell coffee. Be brief.", "You sell coffee. Be brief."),
+        (f"{RUN_ON}and cake.", f"{RUN_ON}and beer.", f"…{'green tea, ' * 5}and beer."),
+        (f"{CHINESE}价格用元。", f"{CHINESE}价格用美元。", "…价格用美元。"),
+    ],
+    ids=["end", "word", "added", "removed", "long change", "start", "one sentence", "Chinese"],
+)
+def test_a_long_prompt_is_quoted_from_where_it_was_changed(known, sent, quoted):
+    def instructed(request):
+        return "Tea." if request.read(f"Be kind|{re.escape(known)}", "system") else None
+
+    # This rule reads the order, and yet knows less of the request than the other one does.
+    def order_taker(request):
+        request.read(r"I want \d+ cups")
+
+    with Mock([order_taker, instructed]) as mock:
+        reply = mock.llm.invoke([Message("system", sent), Message("user", "I want 2 cups.")])
+    assert reply.endswith(f'or not word for word: "{quoted}"')
+
+
 def test_a_rule_that_never_calls_read_is_not_held_to_it(llm):
     assert llm.invoke("I want 2 cups. Ping, and more.") == "Pong."
 
