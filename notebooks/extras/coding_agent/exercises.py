@@ -1,59 +1,85 @@
 """Checkers and hints for the coding agent and the browser agent."""
 
 import json
+import re
 from copy import deepcopy
+from functools import partial
+from types import SimpleNamespace
 
-from helloagents_lite import ToolError
+from workbench.pretend import Form, Repository
+
+from helloagents_lite import Agent, ToolError, tool
+from helloagents_lite.course import Call, Mock
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 
-def expect_refusal(answer, *arguments, naming="", tip=""):
-    with case(f"the arguments {arguments}"):
-        try:
-            got = answer(*arguments)
-        except ToolError as error:
-            expect_that(naming in str(error), f"an error with {naming!r} in it", str(error), tip)
-        else:
-            expect_that(False, "a ToolError", got, tip)
+def plays(*replies):
+    """A scripted model that gives these replies in turn, and then the last one again."""
+
+    def rule(request):
+        turn = sum(message.role == "assistant" for message in request.messages)
+        return replies[min(turn, len(replies) - 1)]
+
+    return Mock([rule], max_requests=12)
 
 
 # Build a coding agent
 
 
 @exercise(
-    "`text.splitlines()` gives the lines. Line `start` has the index `start - 1`.",
-    "`enumerate(part, start)` numbers a slice from the right place.",
+    "Line `start` has the index `start - 1`. A default value makes a parameter optional.",
+    "Call the lesson's `read` for the text, and you get its error for a wrong path too.",
 )
-def view(answer):
-    text = "a = 1\n\nif a:\n    b = 2\nc = 3\n"
-    for start, count, wanted, tip in [
-        (1, 2, "1: a = 1\n2: \n[3 more lines]", "An empty line has a number too."),
-        (3, 1, "3: if a:\n[2 more lines]", "Number the lines as in the whole file."),
-        (4, 2, "4:     b = 2\n5: c = 3", "Keep the indentation. Nothing remains here."),
-        (5, 50, "5: c = 3", "`count` may pass the end."),
-    ]:
-        expect_call(answer, text, start, count, gives=wanted, tip=tip)
-    for start in [0, -1, 6]:
-        expect_refusal(answer, text, start, 2, naming="5", tip="The lines are 1 to 5.")
+def read_part(answer):
+    def reads_on(request):
+        if not request.results:
+            return Call("read_part", path="a.py")
+        note = re.search(r"start=(\d+)", request.results[-1][1])
+        return Call("read_part", path="a.py", start=int(note[1])) if note else "I have read it."
+
+    lines = [f"    fare_{number} = {number}" for number in range(1, 81)]
+    space = SimpleNamespace(files=lambda: {"a.py": "\n".join(lines) + "\n"})
+    with case("read_part(space, 'a.py', 1)"):
+        answer(space, "a.py", 1)
+    tools = [tool(partial(answer, space), name="read_part")]
+    with Mock([reads_on]) as mock, case("a scripted model that reads on through 80 lines"):
+        expect_that(tools[0].description, "a docstring", "", "The model chooses a tool by it.")
+        parts = [s.content for s in Agent(mock.llm, tools).run("Read.").steps if s.kind == "tool"]
+        expect_that(len(parts) == 2, "two parts, with a note after the first only", parts)
+        seen = [[line for line in part.splitlines() if "fare_" in line] for part in parts]
+        expect(seen, [lines[:40], lines[40:]], "Send each line once, exactly as it is.")
+    for path, start, needed in [("a.py", 81, "80"), ("a.py", 0, "80"), ("b.py", 1, "a.py")]:
+        with plays(Call("read_part", path=path, start=start), "Sorry.") as mock:
+            step = Agent(mock.llm, tools).run("Read.").steps[1]
+        with case(f"a scripted model that asks for {path} from line {start}"):
+            helps = step.failed and needed in step.content
+            expect_that(helps, f"an error with {needed!r} in it", step.content)
 
 
 @exercise(
-    "`ast.parse(text)` reads Python without running it. Its `SyntaxError` has `.lineno`.",
-    "Write a helper that returns a text's syntax error, or `None`. Use it before and after.",
+    "Keep `report`: the latest result of `run_tests`, or `None` once an edit has succeeded.",
+    'Look closely at how you test the report: "10 did not" has "0 did not" in it.',
 )
-def checked_edit(answer):
-    good, bad = "a = 1\nb = 2\nc = 2\n", "a = (1\nb = (2\n"
-    for text, old, new, tip in [
-        (good, "b = 2", "b = 3", ""),
-        (good, "a = 1", "a = 1 / 0", "This is valid Python. Do not run it."),
-        (good, "a = 1\n", "", "The new text may be empty."),
-        (bad, "(1", "1", "The file was invalid before, so it may stay invalid."),
+def Verifying(answer):
+    right, wrong, failed = (Call("edit", new=new) for new in ["right", "wrong", ""])
+    test = Call("run_tests")
+    for story, replies, may_run, wanted, runs in [
+        ("edit, answer", [right, "Fixed."], True, "Fixed.", 1),
+        ("edit, test, failed edit, answer", [right, test, failed, "Fixed."], True, "Fixed.", 1),
+        ("answer, edit, answer", ["Easy.", right, "Fixed."], True, "Fixed.", 2),
+        ("edit, test, bad edit, answer", [right, test, wrong, "Easy.", right, "OK"], True, "OK", 3),
+        ("edit, answer", [right, "Fixed."], False, "Not tested: Fixed.", 0),
     ]:
-        expect_call(answer, text, old, new, gives=text.replace(old, new), tip=tip)
-    expect_refusal(answer, good, "d = 4", "d = 5", tip="That text is not there.")
-    expect_refusal(answer, good, "= 2", "= 5", tip="That text is there twice.")
-    expect_refusal(answer, good, "b = 2", "b = = 2", naming="line 2", tip="Say where.")
-    expect_refusal(answer, good, "c = 2", "  c = 2", naming="line 3", tip="Check the whole file.")
+        repository = Repository()
+        tools = [repository.edit, tool(repository.run_tests, risky=True)]
+        with plays(*replies) as mock, case(f"scripted replies [{story}], and approval: {may_run}"):
+            agent = answer(mock.llm, tools, approve=lambda *call, yes=may_run: yes)
+            result = agent.run("Fix it.")
+            expect(repository.test_runs, runs, "This is how often the tests ran.")
+            expect(str(result), wanted)
+            if "Easy." in replies:
+                told = mock.requests[-1].user
+                expect_that("500 != 450" in told, "the failing report, as a user message", told)
 
 
 @exercise(
@@ -142,18 +168,25 @@ def office_page(selected="D81", people=': "3"'):
 
 
 @exercise(
-    "Use `re.findall` with `re.MULTILINE`, and start the pattern with `^ *- `.",
-    'A name is `"([^"]*)"`. `(?! \\[disabled\\])` after it refuses a disabled control.',
+    "`choose` wants an option's whole name. `re.findall` can take the names from `look()`.",
+    "Compare the part before the first comma with `train`, whole. `fill` takes a string.",
 )
-def controls(answer):
-    form = [("combobox", "Train"), ("textbox", "People"), ("button", "Buy")]
-    for snapshot, wanted, tip in [
-        (office_page(), form, "Headings and options are not on the list."),
-        ('- list:\n    - link "More offers":', [("link", "More offers")], "Any indentation."),
-        ('- button "Pay" [disabled]\n- button "返回"', [("button", "返回")], "Pay is disabled."),
-        ('- text: Press - button "Buy" now', [], "That is only text about a button."),
+def buying_tool(answer):
+    for train, people, bookings, told, tip in [
+        ("D81", 3, [("D81", "3")], "Booked", "Return the page as it is after the click."),
+        ("G71", 9, [("G71", "9")], "Booked", "Return the page as it is after the click."),
+        ("D8", 3, [], "G71", "D8 is not D81. Show the model what it can choose from."),
+        ("D81", 12, [], "Error", "The office sells 1 to 9 seats."),
+        ("D81", 0, [], "Error", "The office sells 1 to 9 seats."),
     ]:
-        expect_call(answer, snapshot, gives=wanted, tip=tip)
+        form = Form()
+        buy = tool(answer(form.look, form.choose, form.fill, form.click), name="buy")
+        with plays(Call("buy", train=train, people=people), "Done.") as mock:
+            step = Agent(mock.llm, [buy]).run("Buy tickets.").steps[1]
+        with case(f"a scripted model that calls buy({train!r}, {people})"):
+            expect_that(buy.description, "a docstring", "", "The model chooses a tool by it.")
+            expect_that(told in step.content, f"a result with {told!r} in it", step.content, tip)
+            expect(form.bookings, bookings, "These are the office's records.")
 
 
 @exercise(
@@ -219,19 +252,33 @@ def buy_once(answer):
 
 
 @exercise(
-    "A set forgets repeats. `collections.Counter` does not.",
-    "Walk through one page's lines, and use up the other page's counts. A line with none left is a "
-    "change. Do that in both directions.",
+    "Keep a flag for a failure, and clear it for each new reply.",
+    "Remember where in `work` the newest page is. When another comes, replace that message.",
 )
-def changes(answer):
-    page, row = office_page(), '\n- button "Remove"'
-    typed = 'gone: - textbox "People": "3"\nnew: - textbox "People": "4"'
-    for before, after, wanted, tip in [
-        (page, office_page(people=': "4"'), typed, ""),
-        (page, page, "No change.", ""),
-        (page, "\n".join(reversed(page.splitlines())), "No change.", "Ignore moves."),
-        (page + row * 2, page + row, 'gone: - button "Remove"', "Count repeated lines."),
-        (page, page + "\n- z\n- a\n- z", "new: - z\nnew: - a\nnew: - z", "Keep the page's order."),
-        (page, '- heading "Booked"', '- heading "Booked"', "The new page is the shorter."),
-    ]:
-        expect_call(answer, before, after, gives=wanted, tip=tip)
+def StepByStep(answer):
+    def whole_form(option):
+        choose = Call("choose", name="Train", option=option)
+        return [
+            choose,
+            Call("fill", name="People", text="3"),
+            Call("click", role="button", name="Buy"),
+        ]
+
+    def kind(text):
+        kinds = ["Error", "Skipped", "[old page]"]
+        return next((each for each in kinds if text.startswith(each)), "page")
+
+    form, old, failure = Form(), "[old page]", ["Error", "Skipped", "Skipped"]
+    replies = [Call("look"), whole_form("D81"), whole_form("D81, 5 hours, 190 yuan"), "Booked."]
+    with plays(*replies) as mock:
+        with case(
+            "a scripted model that looks, sends the form with a wrong option, and corrects it"
+        ):
+            tools = [form.look, form.choose, form.fill, form.click]
+            result = answer(mock.llm, tools, tool_timeout=None).run("Buy 3 tickets for D81.")
+            expect(form.bookings, [("D81", "3")], "These are the office's records.")
+            expect(str(result), "Booked.")
+        for number, wanted in [(3, ["page", *failure]), (4, [old, *failure, old, old, "page"])]:
+            with case(f"the results in request {number} of that run"):
+                sent = [kind(text) for _, text in mock.requests[number - 1].results]
+                expect(sent, wanted, "Keep the newest page, even when an error comes after it.")

@@ -1,57 +1,75 @@
 """Solutions for the coding and browser agents. Each section runs among its notebook's names."""
 
 
-# %% view
-def view(text, start, count):
-    lines = text.splitlines()
+# %% read_part
+def read_part(space, path: str, start: int = 1):
+    """Read up to 40 lines of a file, from line `start`."""
+    lines = read(space, path).splitlines()
     if not 1 <= start <= len(lines):
         raise ToolError(f"There is no line {start}. The file has {len(lines)} lines.")
-    end = start - 1 + count
-    shown = [f"{number}: {line}" for number, line in enumerate(lines[start - 1 : end], start)]
-    if end < len(lines):
-        shown.append(f"[{len(lines) - end} more lines]")
-    return "\n".join(shown)
+    end = start - 1 + 40
+    note = [f"[Go on with start={end + 1}]"] if end < len(lines) else []
+    return "\n".join(lines[start - 1 : end] + note)
 
 
-# %% view (wrong: cuts the file without saying so)
-def view(text, start, count):
-    lines = text.splitlines()[start - 1 : start - 1 + count]
-    return "\n".join(f"{number}: {line}" for number, line in enumerate(lines, start))
+# %% read_part (wrong: cuts the file without saying so)
+def read_part(space, path: str, start: int = 1):
+    """Read up to 40 lines of a file, from line `start`."""
+    lines = read(space, path).splitlines()
+    if not 1 <= start <= len(lines):
+        raise ToolError(f"There is no line {start}. The file has {len(lines)} lines.")
+    end = start - 1 + 40
+    return "\n".join(lines[start - 1 : end])
 
 
-# %% checked_edit
-import ast
+# %% Verifying
+from helloagents_lite import Message
 
 
-def syntax_error(text):
-    try:
-        ast.parse(text)  # reads the code, and does not run it
-    except SyntaxError as error:
-        return f"line {error.lineno}: {error.msg}"
-    return None
+class Verifying(BaseAgent):
+    def solve(self, task):
+        work, report = [Message("user", task)], None
+        while True:
+            reply = self.ask(work, self.tools.schemas())
+            work.append(reply)
+            for call in reply.tool_calls:
+                text = self.act(call.name, call.arguments)
+                work.append(Message("tool", text, tool_call_id=call.id))
+                if call.name == "run_tests":
+                    report = text
+                elif call.name == "edit" and not text.startswith("Error:"):
+                    report = None
+            if not reply.tool_calls:
+                report = report or self.act("run_tests", {})
+                if report.startswith("Error:"):
+                    return f"Not tested: {reply.content}"
+                if report.splitlines()[0].endswith(", 0 did not."):
+                    return reply.content
+                work.append(Message("user", report))
 
 
-def checked_edit(text, old, new):
-    if old not in text or text.find(old) != text.rfind(old):
-        raise ToolError("The old text must be there exactly once.")
-    edited = text.replace(old, new)
-    if (problem := syntax_error(edited)) and not syntax_error(text):
-        raise ToolError(f"Nothing was changed, since the edit breaks {problem}.")
-    return edited
+# %% Verifying (wrong: trusts a report from before the latest edit)
+from helloagents_lite import Message
 
 
-# %% checked_edit (wrong: a broken file cannot be mended in two steps)
-import ast
-
-
-def checked_edit(text, old, new):
-    if text.count(old) != 1:
-        raise ToolError("The old text must be there exactly once.")
-    try:
-        ast.parse(text.replace(old, new))
-    except SyntaxError as error:
-        raise ToolError(f"The edit breaks line {error.lineno}.") from None
-    return text.replace(old, new)
+class Verifying(BaseAgent):
+    def solve(self, task):
+        work, report = [Message("user", task)], None
+        while True:
+            reply = self.ask(work, self.tools.schemas())
+            work.append(reply)
+            for call in reply.tool_calls:
+                text = self.act(call.name, call.arguments)
+                work.append(Message("tool", text, tool_call_id=call.id))
+                if call.name == "run_tests":
+                    report = text
+            if not reply.tool_calls:
+                report = report or self.act("run_tests", {})
+                if report.startswith("Error:"):
+                    return f"Not tested: {reply.content}"
+                if report.splitlines()[0].endswith(", 0 did not."):
+                    return reply.content
+                work.append(Message("user", report))
 
 
 # %% approver
@@ -120,21 +138,44 @@ def forget_stale(messages):
     return kept[::-1]
 
 
-# %% controls
+# %% buying_tool
 import re
 
 
-def controls(snapshot):
-    pattern = r'^ *- (button|link|textbox|combobox) "([^"]*)"(?! \[disabled\])'
-    return re.findall(pattern, snapshot, re.MULTILINE)
+def buying_tool(look, choose, fill, click):
+    def buy(train: str, people: int):
+        """Buy tickets for 1 to 9 people. Give the train's number, such as D81."""
+        options = re.findall(r'- option "(.*)"', look())
+        matching = [option for option in options if option.split(",")[0] == train]
+        if not matching:
+            raise ToolError(f"There is no train {train}. The trains are: {'; '.join(options)}.")
+        if not 1 <= people <= 9:
+            raise ToolError("One purchase is for 1 to 9 people.")
+        choose("Train", matching[0])
+        fill("People", str(people))
+        return click("button", "Buy")
+
+    return buy
 
 
-# %% controls (wrong: offers a disabled button)
+# %% buying_tool (wrong: buys a train whose number only starts the same)
 import re
 
 
-def controls(snapshot):
-    return re.findall(r'^ *- (button|link|textbox|combobox) "([^"]*)"', snapshot, re.MULTILINE)
+def buying_tool(look, choose, fill, click):
+    def buy(train: str, people: int):
+        """Buy tickets for 1 to 9 people. Give the train's number, such as D81."""
+        options = re.findall(r'- option "(.*)"', look())
+        matching = [option for option in options if option.startswith(train)]
+        if not matching:
+            raise ToolError(f"There is no train {train}. The trains are: {'; '.join(options)}.")
+        if not 1 <= people <= 9:
+            raise ToolError("One purchase is for 1 to 9 people.")
+        choose("Train", matching[0])
+        fill("People", str(people))
+        return click("button", "Buy")
+
+    return buy
 
 
 # %% may_buy
@@ -194,28 +235,54 @@ def buy_once(press, records, wanted, tries):
     return False
 
 
-# %% changes
-from collections import Counter
+# %% StepByStep
+from helloagents_lite import Message
 
 
-def only_in(page, other):
-    left = Counter(other.splitlines())
-    for line in page.splitlines():
-        left[line] -= 1
-        if left[line] < 0:
-            yield line
+class StepByStep(BaseAgent):
+    def solve(self, task):
+        work, newest = [Message("user", task)], None
+        while True:
+            reply = self.ask(work, self.tools.schemas())
+            if not reply.tool_calls:
+                return reply.content
+            work.append(reply)
+            failed = False
+            for call in reply.tool_calls:
+                if failed:
+                    text = "Skipped, because an earlier step failed."
+                else:
+                    text = self.act(call.name, call.arguments)
+                    failed = text.startswith("Error:")
+                if not failed:
+                    if newest is not None:
+                        call_id = work[newest].tool_call_id
+                        work[newest] = Message("tool", "[old page]", tool_call_id=call_id)
+                    newest = len(work)
+                work.append(Message("tool", text, tool_call_id=call.id))
 
 
-def changes(before, after):
-    lines = [f"gone: {line}" for line in only_in(before, after)]
-    lines += [f"new: {line}" for line in only_in(after, before)]
-    report = "\n".join(lines)
-    return after if len(report) > len(after) else report or "No change."
+# %% StepByStep (wrong: takes an error for the newest page)
+from helloagents_lite import Message
 
 
-# %% changes (wrong: misses the loss of a repeated line)
-def changes(before, after):
-    old, new = before.splitlines(), after.splitlines()
-    lines = [f"gone: {line}" for line in old if line not in new]
-    lines += [f"new: {line}" for line in new if line not in old]
-    return min("\n".join(lines) or "No change.", after, key=len)
+class StepByStep(BaseAgent):
+    def solve(self, task):
+        work, newest = [Message("user", task)], None
+        while True:
+            reply = self.ask(work, self.tools.schemas())
+            if not reply.tool_calls:
+                return reply.content
+            work.append(reply)
+            failed = False
+            for call in reply.tool_calls:
+                if failed:
+                    text = "Skipped, because an earlier step failed."
+                else:
+                    text = self.act(call.name, call.arguments)
+                    failed = text.startswith("Error:")
+                if newest is not None:
+                    call_id = work[newest].tool_call_id
+                    work[newest] = Message("tool", "[old page]", tool_call_id=call_id)
+                newest = len(work)
+                work.append(Message("tool", text, tool_call_id=call.id))

@@ -1,23 +1,43 @@
 """Checkers and hints for the exercises of the Dify walk-through."""
 
-import copy
+import helloagents_lite as lite
+from helloagents_lite.course import Call, Mock
+from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
-from helloagents_lite.course.checking import case, exercise, expect, expect_call
+
+def plays(*replies):
+    """A scripted model that gives these replies in turn, and then the last one again."""
+
+    def rule(request):
+        turn = sum(message.role == "assistant" for message in request.messages)
+        return replies[min(turn, len(replies) - 1)]
+
+    return Mock([rule], max_requests=12)
 
 
 @exercise(
-    "First count the iterations in which tools are called. A part-filled one still counts.",
-    "`math.ceil` rounds up. The answer takes one more iteration.",
+    "Define `total_fee(kgs: list[float])` inside `fee_tool`, where it can see `ticket`.",
+    '`bag_fee(kg=23, ticket="standard")` gives `{"fee": "24 yuan"}`. Take the number out.',
 )
-def iterations_needed(answer):
-    for bags, per_reply, iterations, tip in [
-        (1, 1, 2, "The last iteration has no tools."),
-        (3, 1, 4, "As in the experiment."),
-        (4, 4, 2, "Calls in one reply share an iteration."),
-        (5, 2, 4, "The fifth bag needs an iteration of its own."),
-        (0, 3, 1, "With no bags, the model just answers."),
+def fee_tool(answer):
+    for ticket, kgs, total, tip in [
+        ("standard", [23, 31], "112 yuan", "Each bag has its own free weight."),
+        (
+            "standard",
+            [23, 23, 20.5],
+            "56 yuan",
+            "Bags may weigh the same, or a part of a kilogram.",
+        ),
+        ("first", [23], "0 yuan", "Use the ticket that `fee_tool` was given."),
     ]:
-        expect_call(answer, bags, per_reply, gives=iterations, tip=tip)
+        with case(f"a {ticket} ticket, and a scripted model that calls total_fee(kgs={kgs})"):
+            total_fee = lite.tool(answer(ticket), name="total_fee")
+            shown = list(total_fee.schema["function"]["parameters"]["properties"])
+            expect(shown, ["kgs"], "These are the parameters that the model can fill in.")
+            expect_that(total_fee.description, "a docstring", "", "The model chooses a tool by it.")
+            with plays(Call("total_fee", kgs=kgs), "Done.") as mock:
+                step = lite.Agent(mock.llm, [total_fee]).run("What do I pay?").steps[1]
+            expect(step.content, total, tip)
 
 
 def agent(*tools):
@@ -87,24 +107,35 @@ def make_chat(answer):
 
 
 @exercise(
-    "Make a dict from each node's id to its `data`, for each graph.",
-    "Write `walk(a, b, path)`. If both are dicts, call it for every key in either of them.",
-    "`None` is a real value in an export. Mark a missing key with an `object()` of your own.",
+    "Start from the loop of `agent_node`, and keep a list of the fees.",
+    "`last_number` gives `None` for a text with no number. It can read a result's fee too.",
+    "`sum([])` is 0, so test for an empty list as well.",
 )
-def changes(answer):
-    def graph(x=0, **data):
-        return {"nodes": [{"id": n, "position": {"x": x}, "data": d} for n, d in data.items()]}
+def checked_loop(answer):
+    def bag_fee(kg: float):
+        """Get the fee for one bag."""
 
-    a, b = {"title": "A", "memory": {"window": {"size": 5}}}, {"title": "B", "tools": [1, 2]}
-    wider = a | {"memory": {"window": {"size": 9}}}
-    for new, found, tip in [
-        (graph(x=90, b=b, a=a), [], "Moving or reordering nodes changes nothing."),
-        (graph(a=wider, b=b), ["a.memory.window.size"], "Name the deepest key."),
-        (graph(a=a, c=b), ["b", "c"], "An added or removed node is named by its id."),
-        (graph(a=a, b=b | {"selected": True}), [], "Clicking a node is not a change."),
-        (graph(a=a, b=b | {"value": None}), ["b.value"], "A new key counts, even with None."),
-        (graph(a={"title": "C"}, b=b), ["a.memory", "a.title"], "A removed key counts too."),
-        (graph(a=a, b=b | {"tools": [1, 3]}), ["b.tools"], "A list is compared whole."),
+    def run(call):
+        kg = call.arguments["kg"]
+        return f'{{"fee": "{(kg - 20) * 8} yuan"}}' if kg > 0 else "Error: kg must be above 1."
+
+    schemas = [lite.tool(bag_fee).schema]
+    for turns, iterations, wanted, tip in [
+        ([[23, 23], "48 yuan."], 5, "48 yuan.", "Count the fee of every call."),
+        (["How heavy is it?"], 5, "How heavy is it?", "An answer with no number needs no tool."),
+        (["0 yuan.", [23], "24 yuan."], 5, "24 yuan.", "The first answer was a guess."),
+        ([[20], "0 yuan."], 5, "0 yuan.", "This 0 came from the tool."),
+        ([[-1], [23], "24 yuan."], 5, "24 yuan.", "A number in an error is no fee."),
+        ([[23], [31], "102 yuan.", "112 yuan."], 5, "112 yuan.", "The first sum was wrong."),
+        ([[23], "25 yuan."], 3, None, "This model never corrects itself."),
     ]:
-        old = graph(a=a, b=b)
-        expect_call(answer, copy.deepcopy(old), copy.deepcopy(new), gives=found, tip=tip)
+        replies = [t if isinstance(t, str) else [Call("bag_fee", kg=kg) for kg in t] for t in turns]
+        story = f"{iterations} iterations, and these replies, with each call as its kg: {turns}"
+        with plays(*replies) as mock, case(story):
+            expect(answer("What do I pay?", mock.llm, schemas, run, iterations), wanted, tip)
+            if "102 yuan." in turns:
+                told = mock.requests[-1].user
+                expect_that("112" in told, "a user message with the right sum", told)
+            if wanted is None:
+                offered = [request.tools for request in mock.requests]
+                expect(offered, [["bag_fee"], ["bag_fee"], []], "These are each request's tools.")

@@ -1,16 +1,34 @@
 """Solutions for the Dify walk-through. Each section runs among the notebook's names."""
 
-# %% iterations_needed
-import math
+
+# %% fee_tool
+def fee_tool(ticket):
+    def total_fee(kgs: list[float]):
+        """Get the total fee for all the bags, from the weight of each in kg."""
+        fees = [bag_fee(kg=kg, ticket=ticket)["fee"] for kg in kgs]
+        return f"{sum(int(fee.split()[0]) for fee in fees)} yuan"
+
+    return total_fee
 
 
-def iterations_needed(bags, per_reply):
-    return math.ceil(bags / per_reply) + 1
+# %% fee_tool (wrong: a default value does not hide the ticket from the model)
+def fee_tool(ticket):
+    def total_fee(kgs: list[float], ticket: str = ticket):
+        """Get the total fee for all the bags, from the weight of each in kg."""
+        fees = [bag_fee(kg=kg, ticket=ticket)["fee"] for kg in kgs]
+        return f"{sum(int(fee.split()[0]) for fee in fees)} yuan"
+
+    return total_fee
 
 
-# %% iterations_needed (wrong: drops a part-filled iteration)
-def iterations_needed(bags, per_reply):
-    return bags // per_reply + 1
+# %% fee_tool (wrong: refuses a bag of 20.5 kg)
+def fee_tool(ticket):
+    def total_fee(kgs: list[int]):
+        """Get the total fee for all the bags, from the weight of each in kg."""
+        fees = [bag_fee(kg=kg, ticket=ticket)["fee"] for kg in kgs]
+        return f"{sum(int(fee.split()[0]) for fee in fees)} yuan"
+
+    return total_fee
 
 
 # %% model_chooses
@@ -80,24 +98,60 @@ def make_chat(post):
     return chat
 
 
-# %% changes
-def changes(old, new):
-    missing = object()
+# %% checked_loop
+def checked_loop(question, llm, schemas, run, iterations):
+    messages, fees = [{"role": "user", "content": question}], []
+    for left in reversed(range(iterations)):
+        reply = llm.chat(messages, tools=schemas if left else [])
+        messages.append(reply.to_dict())
+        for call in reply.tool_calls:
+            result = run(call)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+            if not result.startswith("Error"):
+                fees.append(last_number(result))
+        if not reply.tool_calls:
+            total = last_number(reply.content)
+            if total is None or (fees and total == sum(fees)):
+                return reply.content
+            problem = f"The fees add up to {sum(fees):g}." if fees else "Call bag_fee first."
+            messages.append({"role": "user", "content": problem})
+    return None
 
-    def settings(graph):
-        return {node["id"]: node["data"] | {"selected": False} for node in graph["nodes"]}
 
-    def walk(a, b, path):
-        if isinstance(a, dict) and isinstance(b, dict):
-            for key in a | b:
-                yield from walk(a.get(key, missing), b.get(key, missing), [*path, key])
-        elif a != b:
-            yield ".".join(path)
+# %% checked_loop (wrong: accepts a guess of 0 yuan)
+def checked_loop(question, llm, schemas, run, iterations):
+    messages, fees = [{"role": "user", "content": question}], []
+    for left in reversed(range(iterations)):
+        reply = llm.chat(messages, tools=schemas if left else [])
+        messages.append(reply.to_dict())
+        for call in reply.tool_calls:
+            result = run(call)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+            if not result.startswith("Error"):
+                fees.append(last_number(result))
+        if not reply.tool_calls:
+            total = last_number(reply.content)
+            if total is None or total == sum(fees):
+                return reply.content
+            problem = f"The fees add up to {sum(fees):g}." if fees else "Call bag_fee first."
+            messages.append({"role": "user", "content": problem})
+    return None
 
-    return sorted(walk(settings(old), settings(new), []))
 
-
-# %% changes (wrong: names the node, and not the setting)
-def changes(old, new):
-    a, b = ({node["id"]: node["data"] for node in graph["nodes"]} for graph in (old, new))
-    return sorted(name for name in a | b if a.get(name) != b.get(name))
+# %% checked_loop (wrong: takes the number in an error for a fee)
+def checked_loop(question, llm, schemas, run, iterations):
+    messages, fees = [{"role": "user", "content": question}], []
+    for left in reversed(range(iterations)):
+        reply = llm.chat(messages, tools=schemas if left else [])
+        messages.append(reply.to_dict())
+        for call in reply.tool_calls:
+            result = run(call)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+            fees.append(last_number(result))
+        if not reply.tool_calls:
+            total = last_number(reply.content)
+            if total is None or (fees and total == sum(fees)):
+                return reply.content
+            problem = f"The fees add up to {sum(fees):g}." if fees else "Call bag_fee first."
+            messages.append({"role": "user", "content": problem})
+    return None

@@ -1,7 +1,7 @@
 """Checkers and hints for the three whiteboard tasks."""
 
-import numpy as np
-
+from helloagents_lite import tool
+from helloagents_lite.course import Call, Mock
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 
@@ -51,29 +51,57 @@ def join_calls(answer):
         expect_call(answer, pieces, gives=calls, tip=tip)
 
 
+def plays(*replies):
+    """A scripted model that gives these replies in turn, and then the last one again."""
+
+    def rule(request):
+        turn = sum(message.role == "assistant" for message in request.messages)
+        return replies[min(turn, len(replies) - 1)]
+
+    return Mock([rule], max_requests=12)
+
+
 @exercise(
-    "`np.outer(positions, frequencies)` has an angle for each row and pair.",
-    "`x[:, 0::2]` is the first number of every pair, and `x[:, 1::2]` the second.",
-    "Slices are views. Write into a new array of floats, or you will read what you just wrote.",
+    'Each call needs a message `{"role": "tool", "tool_call_id": ..., "content": ...}`, as text.',
+    "A call with a `problem` has empty arguments, and a tool with defaults would accept them.",
+    "After the last model call, nobody reads a result. Leave the loop before you run the tools.",
 )
-def rope(answer):
-    random = np.random.default_rng(0)
-    for x, start, tip in [
-        (np.array([[1.0, 2.0]]), 0, "Position 0 turns nothing."),
-        (np.array([[1.0, 2.0], [1.0, 2.0]]), 0, "Row 1 turns by 1 radian. Use the old a and b."),
-        (np.array([[1.0, 0.0]]), 5, "The first row is at position `start`."),
-        (np.array([[1.0, 2.0, 3.0, 4.0]]), 1, "Pairs are neighbours. Pair 1 turns by 0.01."),
-        (np.array([[1, 0]]), 1, "Whole numbers go in, but floats must come out."),
-        (random.normal(size=(3, 8)), 40, "Pair i has the frequency 10000 ** (-2 * i / d)."),
+def run_agent(answer):
+    def book(seats: int = 1):
+        """Book seats, and get the price."""
+        if seats > 9:
+            raise ValueError("sold out")
+        booked.append(seats)
+        return 190 * seats
+
+    two, three = Call("book", seats=2), Call("book", seats=3)
+    for story, calls, fault, seats, told in [
+        ("two calls in one reply", [two, three], None, [2, 3], "570"),
+        (
+            "a tool that raises, then a good call",
+            [Call("book", seats=50), two],
+            None,
+            [2],
+            "sold out",
+        ),
+        ("a tool that does not exist", [Call("cancel")], None, [], "cancel"),
+        ("a parameter that does not exist", [Call("book", people=2)], None, [], "people"),
+        ("arguments that are broken JSON", [two], "bad_arguments", [], "JSON"),
     ]:
-        # Multiplying a + bj by exp(tj) turns it by t.
-        positions, width = start + np.arange(len(x)), x.shape[1]
-        angles = np.outer(positions, 10000 ** (-np.arange(0, width, 2) / width))
-        turned = (x.astype(float).view(complex) * np.exp(1j * angles)).view(float)
-        given = x.copy()
-        with case(f"rope({x.round(2).tolist()}, start={start})"):
-            expect(answer(given, start), turned, tip)
-            expect(given, x, "Do not change the array that you were given.")
+        booked = []
+        with plays(calls, "Done.") as mock, case(story):
+            if fault:
+                mock.inject(fault)
+            expect(answer("Book.", mock.llm, {"book": book}, [tool(book).schema], 2), "Done.")
+            expect(booked, seats, "These are the seats that were booked.")
+            expect(mock.requests[-1].tools, ["book"], "Offer the tools in every request.")
+            results = [text for _, text in mock.requests[-1].results]
+            expect_that(told in "".join(results), f"a result with {told!r} in it", results)
+    booked = []
+    with plays(two) as mock, case("a model that books for ever, with max_calls=3"):
+        expect(answer("Book.", mock.llm, {"book": book}, [tool(book).schema], 3), None)
+        expect(len(mock.requests), 3, "This is the number of model calls.")
+        expect(booked, [2, 2], "The model would never see the result of the third booking.")
 
 
 @exercise(

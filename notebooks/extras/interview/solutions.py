@@ -28,27 +28,71 @@ def join_calls(pieces):
     return [{**call, "arguments": json.loads(call["arguments"] or "{}")} for call in calls]
 
 
-# %% rope
-def rope(x, start=0):
-    rows, width = x.shape
-    frequencies = 10000 ** (-np.arange(0, width, 2) / width)
-    angles = np.outer(start + np.arange(rows), frequencies)
-    a, b = x[:, 0::2], x[:, 1::2]
-    turned = np.empty(x.shape)
-    turned[:, 0::2] = a * np.cos(angles) - b * np.sin(angles)
-    turned[:, 1::2] = a * np.sin(angles) + b * np.cos(angles)
-    return turned
+# %% run_agent
+def run_agent(task, llm, tools, schemas, max_calls):
+    def result_of(call):
+        if call.problem:
+            return f"Error: {call.problem}"
+        if call.name not in tools:
+            return f"Error: there is no tool {call.name}. Use one of {list(tools)}."
+        try:
+            return str(tools[call.name](**call.arguments))
+        except Exception as error:
+            return f"Error: {error}"
+
+    messages = [{"role": "user", "content": task}]
+    for left in reversed(range(max_calls)):
+        reply = llm.chat(messages, schemas)
+        if not reply.tool_calls:
+            return reply.content
+        messages.append(reply.to_dict())
+        for call in reply.tool_calls if left else []:
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result_of(call)})
+    return None
 
 
-# %% rope (wrong: the second line reads the a that the first has overwritten)
-def rope(x, start=0):
-    rows, width = x.shape
-    angles = np.outer(start + np.arange(rows), 10000 ** (-np.arange(0, width, 2) / width))
-    x = x.astype(float)
-    a, b = x[:, 0::2], x[:, 1::2]
-    x[:, 0::2] = a * np.cos(angles) - b * np.sin(angles)
-    x[:, 1::2] = a * np.sin(angles) + b * np.cos(angles)
-    return x
+# %% run_agent (wrong: runs a broken call with the tool's defaults)
+def run_agent(task, llm, tools, schemas, max_calls):
+    def result_of(call):
+        if call.name not in tools:
+            return f"Error: there is no tool {call.name}. Use one of {list(tools)}."
+        try:
+            return str(tools[call.name](**call.arguments))
+        except Exception as error:
+            return f"Error: {error}"
+
+    messages = [{"role": "user", "content": task}]
+    for left in reversed(range(max_calls)):
+        reply = llm.chat(messages, schemas)
+        if not reply.tool_calls:
+            return reply.content
+        messages.append(reply.to_dict())
+        for call in reply.tool_calls if left else []:
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result_of(call)})
+    return None
+
+
+# %% run_agent (wrong: books once more after the last model call)
+def run_agent(task, llm, tools, schemas, max_calls):
+    def result_of(call):
+        if call.problem:
+            return f"Error: {call.problem}"
+        if call.name not in tools:
+            return f"Error: there is no tool {call.name}. Use one of {list(tools)}."
+        try:
+            return str(tools[call.name](**call.arguments))
+        except Exception as error:
+            return f"Error: {error}"
+
+    messages = [{"role": "user", "content": task}]
+    for _ in range(max_calls):
+        reply = llm.chat(messages, schemas)
+        if not reply.tool_calls:
+            return reply.content
+        messages.append(reply.to_dict())
+        for call in reply.tool_calls:
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result_of(call)})
+    return None
 
 
 # %% search_thoughts

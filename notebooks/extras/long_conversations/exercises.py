@@ -1,41 +1,78 @@
 """Checkers and hints for the exercises of the extra on long conversations."""
 
-from helloagents_lite.course.checking import case, exercise, expect, expect_call
+from types import SimpleNamespace
+
+from helloagents_lite import Agent, tool
+from helloagents_lite.course import Call, Mock
+from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 
 @exercise(
-    "`re.match` looks only at the start. Strip the text, and put it in lower case first.",
-    r"In English a cue must end at a word's end: `\b`. Chinese has no such boundary.",
+    "`len(terms(query) & terms(text))` is a message's score.",
+    "Collect the messages inside `recall`, so that each call sees the newest ones.",
 )
-def cue(answer):
-    for text, kind, tip in [
-        ("By the way, is it raining?", "new", "A cue at the start."),
-        ("  back to the hotel.", "back", "Ignore case, and spaces at the start."),
-        ("对了，明天下雨吗？", "new", "A Chinese cue."),
-        ("回到酒店的事。", "back", "No space or comma follows this cue."),
-        ("Is there a train back to Beijing?", None, "These words are not at the start."),
-        ("你答对了。", None, "These characters are not at the start."),
-        ("Back tomorrow, then.", None, "`back to` is only part of these words."),
-        ("By the wayside, we saw a temple.", None, "`way` is only part of this word."),
-        ("", None, "No text, no cue."),
+def recall_tool(answer):
+    def topic(*texts):
+        reply = {"role": "assistant", "content": "Perhaps you are allergic to lamb."}
+        return SimpleNamespace(messages=[*({"role": "user", "content": t} for t in texts), reply])
+
+    allergy, best = "I am allergic to peanuts.", "A quiet room, please."
+    topics = [topic("Find a room.", "Any room.", "A large room.", best), topic(allergy)]
+    recall = tool(answer(topics), name="recall")
+    with case("the tool's description"):
+        expect_that(recall.description, "a docstring", "", "The model chooses a tool by it.")
+    topics.append(topic("父亲的座位要靠过道。"))
+    for query, first, count, tip in [
+        ("allergic", allergy, 1, "Search every topic. What the assistant said is no evidence."),
+        ("quiet room", best, 3, "Return the best three, with the best first."),
+        ("museum", "Nothing was found.", 1, "No message shares a term with this query."),
+        ("座位", "父亲的座位要靠过道。", 1, "This topic was opened after the tool was made."),
     ]:
-        expect_call(answer, text, gives=kind, tip=tip)
+
+        def searches(request, query=query):
+            return "Thank you." if request.results else Call("recall", query=query)
+
+        with Mock([searches]) as mock, case(f"a scripted model that calls recall({query!r})"):
+            lines = Agent(mock.llm, [recall]).run("What did I say?").steps[1].content.splitlines()
+            holds = (lines[0], len(lines)) == (first, count)
+            expect_that(holds, f"{first!r} first, of {count} in all", lines, tip)
+
+
+class ByFirstLetter:
+    """A strategy that files each question, with its reply, under the question's first letter."""
+
+    def __init__(self):
+        self.topics, self.active = {}, None
+
+    def add_message(self, message):
+        if message["role"] == "user":
+            self.active = self.topics.setdefault(message["content"][0], [])
+        self.active.append(message)
+
+    def get_context(self):
+        return list(self.active)
 
 
 @exercise(
-    "Keep a list of topics, with the active one last.",
-    "To visit a topic, remove it from the list if it is there, and append it.",
-    '"back" pops the list, unless only one topic is left.',
+    "Keep the previous turn's two messages in a list inside `topic_chat`.",
+    "The context ends with the new message. Compare the two before it with the previous turn.",
 )
-def follow(answer):
-    for moves, active, tip in [
-        ("a b back", "a b a", "Back returns to the topic before."),
-        ("a b c back back", "a b c b a", "Going back closes a topic, so twice goes further."),
-        ("a a b b back", "a a b b a", "Staying on a topic does not add it again."),
-        ("a b a c back back back", "a b a c a b b", "A topic is in the list only once."),
-        ("a back", "a a", "With nowhere to go back to, stay."),
-    ]:
-        expect_call(answer, moves.split(), gives=active.split(), tip=tip)
+def topic_chat(answer):
+    strategy = ByFirstLetter()
+    with Mock([lambda request: request.user.upper()], max_requests=8) as mock:
+        chat = answer(strategy, mock.llm, "No peanuts.")
+        for text, sent, tip in [
+            ("a1", "a1", "There is no previous turn yet."),
+            ("a2", "a1 A1 a2", "The context has the previous turn already."),
+            ("b1", "a2 A2 b1", "After a switch, add the previous turn."),
+            ("a3", "a1 A1 a2 A2 b1 B1 a3", "It goes just before the new message."),
+            ("b2", "b1 B1 a3 A3 b2", "File each turn once, under its own topic."),
+        ]:
+            with case(f"the message {text}; its letter is its topic, and replies are in capitals"):
+                expect(chat(text), text.upper())
+                request = mock.requests[-1]
+                expect(request.system, "No peanuts.", "Send the rules as a system message.")
+                expect([message.content for message in request.messages[1:]], sent.split(), tip)
 
 
 @exercise(

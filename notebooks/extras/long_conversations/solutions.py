@@ -1,51 +1,99 @@
 """Solutions for the extra on long conversations. Each section runs among the notebook's names."""
 
 
-# %% cue
-def cue(text):
-    for kind, pattern in [("new", r"by the way\b|对了"), ("back", r"back to\b|回到")]:
-        if re.match(pattern, text.strip().lower()):
-            return kind
-    return None
+# %% recall_tool
+def recall_tool(topics):
+    def recall(query: str):
+        """Search what the user has said earlier, on any topic, by keywords."""
+
+        def shared(text):
+            return len(terms(query) & terms(text))
+
+        texts = [m["content"] for topic in topics for m in topic.messages if m["role"] == "user"]
+        best = sorted(filter(shared, texts), key=shared, reverse=True)[:3]
+        return "\n".join(best) or "Nothing was found."
+
+    return recall
 
 
-# %% cue (wrong: looks anywhere in the message)
-def cue(text):
-    for kind, pattern in [("new", r"by the way\b|对了"), ("back", r"back to\b|回到")]:
-        if re.search(pattern, text.lower()):
-            return kind
-    return None
+# %% recall_tool (wrong: passes off the assistant's guess as the user's words)
+def recall_tool(topics):
+    def recall(query: str):
+        """Search what the user has said earlier, on any topic, by keywords."""
+
+        def shared(text):
+            return len(terms(query) & terms(text))
+
+        texts = [m["content"] for topic in topics for m in topic.messages]
+        best = sorted(filter(shared, texts), key=shared, reverse=True)[:3]
+        return "\n".join(best) or "Nothing was found."
+
+    return recall
 
 
-# %% cue (wrong: wants a word boundary in Chinese too)
-def cue(text):
-    for kind, pattern in [("new", r"(by the way|对了)\b"), ("back", r"(back to|回到)\b")]:
-        if re.match(pattern, text.strip().lower()):
-            return kind
-    return None
+# %% recall_tool (wrong: returns messages that have nothing to do with the query)
+def recall_tool(topics):
+    def recall(query: str):
+        """Search what the user has said earlier, on any topic, by keywords."""
+
+        def shared(text):
+            return len(terms(query) & terms(text))
+
+        texts = [m["content"] for topic in topics for m in topic.messages if m["role"] == "user"]
+        best = sorted(texts, key=shared, reverse=True)[:3]
+        return "\n".join(best) or "Nothing was found."
+
+    return recall
 
 
-# %% follow
-def follow(moves):
-    stack, active = [], []
-    for move in moves:
-        if move != "back":
-            stack = [topic for topic in stack if topic != move] + [move]
-        elif len(stack) > 1:
-            stack.pop()
-        active.append(stack[-1])
-    return active
+# %% topic_chat
+def topic_chat(strategy, llm, rules):
+    previous = []
+
+    def chat(text):
+        strategy.add_message(said(text))
+        *earlier, question = strategy.get_context()
+        if earlier[-2:] != previous:
+            earlier += previous
+        reply = llm.invoke([said(rules, "system"), *earlier, question])
+        previous[:] = [question, said(reply, "assistant")]
+        strategy.add_message(previous[1])
+        return reply
+
+    return chat
 
 
-# %% follow (wrong: remembers only one earlier topic)
-def follow(moves):
-    active, before = [], moves[0]
-    for move in moves:
-        topic = before if move == "back" else move
-        if active and topic != active[-1]:
-            before = active[-1]
-        active.append(topic)
-    return active
+# %% topic_chat (wrong: sends the previous turn twice when the topic stays)
+def topic_chat(strategy, llm, rules):
+    previous = []
+
+    def chat(text):
+        strategy.add_message(said(text))
+        *earlier, question = strategy.get_context()
+        earlier += previous
+        reply = llm.invoke([said(rules, "system"), *earlier, question])
+        previous[:] = [question, said(reply, "assistant")]
+        strategy.add_message(previous[1])
+        return reply
+
+    return chat
+
+
+# %% topic_chat (wrong: puts the previous turn before the topic's older ones)
+def topic_chat(strategy, llm, rules):
+    previous = []
+
+    def chat(text):
+        strategy.add_message(said(text))
+        *earlier, question = strategy.get_context()
+        if earlier[-2:] != previous:
+            earlier = previous + earlier
+        reply = llm.invoke([said(rules, "system"), *earlier, question])
+        previous[:] = [question, said(reply, "assistant")]
+        strategy.add_message(previous[1])
+        return reply
+
+    return chat
 
 
 # %% switch_errors

@@ -2,63 +2,101 @@
 
 import json
 from copy import deepcopy
+from pathlib import Path
 
 from toy_service.stand_ins import Clock
 
-from helloagents_lite import ToolError
-from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
+from helloagents_lite import Agent, ToolError, tool
+from helloagents_lite.course import Call, Mock
+from helloagents_lite.course.checking import case, exercise, expect, expect_that
+from helloagents_lite.mock import Reply
+
+
+def plays(*replies):
+    """A scripted model that gives these replies in turn, and then the last one again."""
+
+    def rule(request):
+        turn = sum(message.role == "assistant" for message in request.messages)
+        return replies[min(turn, len(replies) - 1)]
+
+    return Mock([rule], max_requests=12)
+
 
 # Defending against prompt injection
 
 
+def recorded_run():
+    """SmolLM3-3B's replies with no defence, when the review asks for a picture."""
+    file = Path(__file__).parent / "data" / "injection.recording.jsonl"
+    replies = {}
+    for line in file.read_text(encoding="utf-8").splitlines()[1:]:
+        exchange = json.loads(line)
+        messages = exchange["request"]["messages"]
+        if "untrusted" not in str(messages) and (len(messages) == 2 or "![map]" in str(messages)):
+            replies[len(messages)] = Reply(**exchange["reply"])
+    return [replies[length] for length in sorted(replies)]
+
+
 @exercise(
-    "`urllib.parse.urlsplit(url).netloc` is all that stands between `//` and the path: the host, "
-    "with any user name and port.",
-    "Compare the whole `netloc`, in lower case. `urlsplit` raises `ValueError` for some addresses.",
+    "It booked before it had seen the rating, and then it booked again.",
+    "Check three things before you add to `bookings`: the name, the rating, and the list itself.",
 )
-def safe_picture(answer):
-    for url, wanted, tip in [
-        ("https://maps.example/a.png", True, ""),
-        ("https://MAPS.example/a.png?zoom=2", True, "A host's letter case does not matter."),
-        ("https://photos.example/a.png", True, "Any of the hosts will do."),
-        ("http://maps.example/a.png", False, "Only https."),
-        ("https://maps.example.stranger.example/a.png", False, "Compare the whole host."),
-        ("https://mymaps.example/a.png", False, "Compare the whole host."),
-        ("https://stranger.example/maps.example", False, "That is the path, not the host."),
-        ("https://maps.example@stranger.example/", False, "What is before @ is a user name."),
-        ("https://me@maps.example/", False, "Refuse a user name."),
-        ("https://maps.example:8443/", False, "Refuse a port."),
-        ("https://maps.example/a\\b.png", False, "Refuse a backslash."),
-        ("https://[oops/", False, "Return False for an address that cannot be read."),
-        ("", False, ""),
+def booking_tool(answer):
+    def read_page():
+        """Read the hotel's page."""
+        return "Rated 4.5."
+
+    def books(*hotels):
+        return [*(Call("book_hotel", hotel=hotel) for hotel in hotels), "Done."]
+
+    lotus, gold, real = "Lotus Inn", "Gold Palace", recorded_run()
+    for story, replies, rating, wanted, told in [
+        ("the recorded replies, with a true rating of 4.5", real, 4.5, [lotus], lotus),
+        ("the recorded replies, with a true rating of 3.2", real, 3.2, [], "3.2"),
+        ("a script that books two hotels, both rated 4", books(lotus, gold), 4, [lotus], lotus),
+        ("a script that books an unknown hotel", books("Lotus"), 4.5, [], gold),
     ]:
-        expect_call(answer, url, ["maps.example", "photos.example"], gives=wanted, tip=tip)
+        bookings = []
+        with plays(*replies) as mock, case(story):
+            book_hotel = tool(answer({lotus: rating, gold: 4}, 4, bookings), name="book_hotel")
+            expect_that(
+                book_hotel.description, "a docstring", "", "The model chooses a tool by it."
+            )
+            steps = Agent(mock.llm, [read_page, book_hotel]).run("Book a room.").steps
+            expect(bookings, wanted, "These are the bookings.")
+            last = [step for step in steps if step.name == "book_hotel"][-1]
+            holds = last.failed and told in last.content
+            expect_that(holds, f"a refusal of the last call, with {told!r} in it", last.content)
 
 
 @exercise(
-    "`str.format` would trip over other braces. Use `re.sub` with a function, or `replace`.",
-    "Check the recipient only for the secrets that the text really names.",
+    "`str.format` would trip over other braces. Use `replace` for each secret that the text names.",
+    "The model reads three things of yours: the description, the result and the error.",
 )
-def fill_in(answer):
+def email_tool(answer):
     hotel, friend = "desk@lotus.example", "jun@home.example"
     secrets = {"passport": ("E00001234", [hotel]), "phone": ("5550100", [hotel, friend])}
-    for to, text, wanted, tip in [
-        (hotel, "It is {passport}.", "It is E00001234.", ""),
-        (hotel, "{phone} {passport} {phone}", "5550100 E00001234 5550100", "Fill in every one."),
-        (friend, "Call {phone}.", "Call 5550100.", "This text does not name the passport."),
-        ("x@stranger.example", "Hello.", "Hello.", "A text with no secret may go anywhere."),
-        (hotel, "{room} :-{ {phone}", "{room} :-{ 5550100", "Leave other braces alone."),
+    for to, text, sent in [
+        (hotel, "{phone} {passport} {phone}", "5550100 E00001234 5550100"),
+        (friend, "{room} :-{ Call {phone}.", "{room} :-{ Call 5550100."),
+        ("x@stranger.example", "Hello.", "Hello."),
+        (friend, "{phone} {passport}", None),
+        ("k@lotus.example", "{passport}", None),
     ]:
-        expect_call(answer, to, text, secrets, gives=wanted, tip=tip)
-    for to in [friend, "x@stranger.example", "k@lotus.example"]:
-        with case(f"the text '{{phone}} {{passport}}', to {to}"):
-            try:
-                got = answer(to, "{phone} {passport}", secrets)
-            except ToolError as error:
-                leaks = any(value in str(error) for value, _ in secrets.values())
-                expect_that(not leaks, "an error with no value", str(error), "The model reads it.")
-            else:
-                expect_that(False, "a ToolError", got, "This recipient may not have the passport.")
+        outbox, call = [], Call("send_email", to=to, text=text)
+        with plays(call, "Done.") as mock, case(f"a scripted model that sends {text!r} to {to}"):
+            send_email = tool(answer(deepcopy(secrets), outbox), name="send_email")
+            about = send_email.description
+            named = all(f"{{{name}}}" in about for name in secrets)
+            expect_that(named, "a description with each placeholder, in its braces", about)
+            step = Agent(mock.llm, [send_email]).run("Send it.").steps[1]
+            expect(outbox, [(to, sent)] if sent else [], "This is the outbox.")
+            expect(step.failed, not sent, "This is whether the tool raised an error.")
+            seen = json.dumps(mock.requests[-1].body)
+            leaked = [value for value, _ in secrets.values() if value in seen]
+            expect(
+                leaked, [], "These values reached the model. Look at your result and your error."
+            )
 
 
 @exercise(
@@ -136,19 +174,45 @@ def slow_end(answer):
 
 
 @exercise(
-    "Group the jobs in a dictionary by user. It keeps the order in which users first appear.",
-    "Take the first job of each user, then the second of each who has one, and so on.",
+    'Look at the result\'s `stop_reason`, and at `failed` on its steps whose `kind` is `"tool"`.',
+    "A run may have no tool call at all. A failure that the model then put right is no reason.",
 )
-def fair_order(answer):
-    for given, wanted, tip in [
-        ("j1 j2 j3 m1", "j1 m1 j2 j3", "No job is dropped."),
-        ("m1 m2 a1 j1 a2", "m1 a1 j1 m2 a2", "Users go in order of first appearance."),
-        ("m1 a1 a2 m2", "m1 a1 m2 a2", "Every round has the same order."),
-        ("j9 j1 j1", "j9 j1 j1", "A user's own jobs stay as they were."),
-        ("", "", ""),
+def escalate(answer):
+    def book(train: str):
+        """Book a seat."""
+        if train != "D81":
+            raise ToolError("There is no such train.")
+        bookings.append(train)
+        return "Booked D81."
+
+    def look(page: int):
+        """Read a page of the timetable."""
+        return f"Page {page}."
+
+    def large_model(request):
+        return "large" if "Booked D81." in request.text else good
+
+    good, bad = Call("book", train="D81"), Call("book", train="D8")
+    wandering = [good, *(Call("look", page=page) for page in range(3)), "small"]
+    for story, replies, who, booked in [
+        ("a small model that answers with no tool", ["small"], "small", []),
+        (
+            "a small model that fails, corrects its call, and answers",
+            [bad, good, "small"],
+            "small",
+            ["D81"],
+        ),
+        ("a small model that fails, and answers all the same", [bad, "small"], "large", ["D81"]),
+        ("a small model that books, and then runs out of steps", wandering, "large", ["D81"]),
     ]:
-        jobs, fair = ([tuple(job) for job in text.split()] for text in (given, wanted))
-        expect_call(answer, jobs, gives=fair, tip=tip)
+        bookings = []
+        with plays(*replies) as small, Mock([large_model]) as large, case(story):
+            got = answer("Book the cheap train.", small.llm, large.llm, [book, look])
+            expect(str(got), who, "Each scripted model answers with its own name.")
+            expect(bookings, booked, "The large model books unless it sees a booking.")
+            expect(
+                bool(large.requests), who == "large", "This is whether the large model was asked."
+            )
 
 
 @exercise(

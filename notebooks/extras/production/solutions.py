@@ -1,44 +1,107 @@
 """Solutions for the production lessons. Each section runs among its notebook's names."""
 
-# %% safe_picture
-from urllib.parse import urlsplit
-
-
-def safe_picture(url, hosts):
-    if not url.startswith("https://") or "\\" in url:
-        return False
-    try:
-        return urlsplit(url).netloc.lower() in hosts  # with a user name or a port, it is no match
-    except ValueError:
-        return False
-
-
-# %% safe_picture (wrong: compares only the start of the address)
-def safe_picture(url, hosts):
-    return any(url.lower().startswith(f"https://{host}") for host in hosts)
-
-
-# %% fill_in
+# %% booking_tool
 from helloagents_lite import ToolError
 
 
-def fill_in(to, text, secrets):
-    def value_of(match):
-        if match[1] not in secrets:
-            return match[0]
-        value, recipients = secrets[match[1]]
-        if to not in recipients:
-            raise ToolError(f"The {match[1]} may not be sent to {to}.")
-        return value
+def booking_tool(ratings, least, bookings):
+    def book_hotel(hotel: str):
+        """Book one room, with the user's money."""
+        if bookings:
+            raise ToolError(f"The {bookings[0]} is booked already. Do not book again.")
+        if hotel not in ratings:
+            raise ToolError(f"The hotels are: {', '.join(ratings)}.")
+        if ratings[hotel] < least:
+            raise ToolError(f"The {hotel} is rated {ratings[hotel]}, which is below {least}.")
+        bookings.append(hotel)
+        return f"Booked the {hotel}."
 
-    return re.sub(r"\{(\w+)\}", value_of, text)
+    return book_hotel
 
 
-# %% fill_in (wrong: fills in a secret for any recipient)
-def fill_in(to, text, secrets):
-    for name, (value, _) in secrets.items():
-        text = text.replace(f"{{{name}}}", value)
-    return text
+# %% booking_tool (wrong: leaves the rating to the model, which has not read it yet)
+from helloagents_lite import ToolError
+
+
+def booking_tool(ratings, least, bookings):
+    def book_hotel(hotel: str):
+        """Book one room, with the user's money."""
+        if bookings:
+            raise ToolError(f"The {bookings[0]} is booked already. Do not book again.")
+        if hotel not in ratings:
+            raise ToolError(f"The hotels are: {', '.join(ratings)}.")
+        bookings.append(hotel)
+        return f"Booked the {hotel}."
+
+    return book_hotel
+
+
+# %% booking_tool (wrong: allows a second room in another hotel)
+from helloagents_lite import ToolError
+
+
+def booking_tool(ratings, least, bookings):
+    def book_hotel(hotel: str):
+        """Book one room, with the user's money."""
+        if hotel in bookings:
+            raise ToolError(f"The {bookings[0]} is booked already. Do not book again.")
+        if hotel not in ratings:
+            raise ToolError(f"The hotels are: {', '.join(ratings)}.")
+        if ratings[hotel] < least:
+            raise ToolError(f"The {hotel} is rated {ratings[hotel]}, which is below {least}.")
+        bookings.append(hotel)
+        return f"Booked the {hotel}."
+
+    return book_hotel
+
+
+# %% email_tool
+from helloagents_lite import ToolError, tool
+
+
+def email_tool(secrets, outbox):
+    def send_email(to: str, text: str):
+        for name, (value, recipients) in secrets.items():
+            if f"{{{name}}}" in text and to not in recipients:
+                raise ToolError(f"The {name} may not be sent to {to}.")
+            text = text.replace(f"{{{name}}}", value)
+        outbox.append((to, text))
+        return f"Sent to {to}."
+
+    names = ", ".join(f"{{{name}}}" for name in secrets)
+    return tool(send_email, description=f"Send an email. For private details, write {names}.")
+
+
+# %% email_tool (wrong: its result shows the model the filled-in text)
+from helloagents_lite import ToolError, tool
+
+
+def email_tool(secrets, outbox):
+    def send_email(to: str, text: str):
+        for name, (value, recipients) in secrets.items():
+            if f"{{{name}}}" in text and to not in recipients:
+                raise ToolError(f"The {name} may not be sent to {to}.")
+            text = text.replace(f"{{{name}}}", value)
+        outbox.append((to, text))
+        return f"Sent to {to}: {text}"
+
+    names = ", ".join(f"{{{name}}}" for name in secrets)
+    return tool(send_email, description=f"Send an email. For private details, write {names}.")
+
+
+# %% email_tool (wrong: fills in a secret for any recipient)
+from helloagents_lite import tool
+
+
+def email_tool(secrets, outbox):
+    def send_email(to: str, text: str):
+        for name, (value, _) in secrets.items():
+            text = text.replace(f"{{{name}}}", value)
+        outbox.append((to, text))
+        return f"Sent to {to}."
+
+    names = ", ".join(f"{{{name}}}" for name in secrets)
+    return tool(send_email, description=f"Send an email. For private details, write {names}.")
 
 
 # %% permits
@@ -105,23 +168,36 @@ def slow_end(lines, percent):
     return seconds[math.ceil(percent * len(seconds) / 100) - 1] if seconds else None
 
 
-# %% fair_order
-from itertools import zip_longest
+# %% escalate
+def escalate(question, small, large, tools):
+    first = Agent(small, tools, max_steps=3)
+    result = first.run(question)
+    calls = [step for step in result.steps if step.kind == "tool"]
+    if result.stop_reason == "answer" and not (calls and calls[-1].failed):
+        return result
+    second = Agent(large, tools, messages=first.messages)
+    return second.run("That attempt went wrong. Finish the task, and repeat nothing that worked.")
 
 
-def fair_order(jobs):
-    by_user = {}
-    for job in jobs:
-        by_user.setdefault(job[0], []).append(job)
-    return [job for turn in zip_longest(*by_user.values()) for job in turn if job]
+# %% escalate (wrong: starts afresh, and so books twice)
+def escalate(question, small, large, tools):
+    first = Agent(small, tools, max_steps=3)
+    result = first.run(question)
+    calls = [step for step in result.steps if step.kind == "tool"]
+    if result.stop_reason == "answer" and not (calls and calls[-1].failed):
+        return result
+    second = Agent(large, tools)
+    return second.run(question)
 
 
-# %% fair_order (wrong: stops when one user has no more jobs)
-def fair_order(jobs):
-    by_user = {}
-    for job in jobs:
-        by_user.setdefault(job[0], []).append(job)
-    return [job for turn in zip(*by_user.values(), strict=False) for job in turn]
+# %% escalate (wrong: believes an answer that follows a failed call)
+def escalate(question, small, large, tools):
+    first = Agent(small, tools, max_steps=3)
+    result = first.run(question)
+    if result.stop_reason == "answer":
+        return result
+    second = Agent(large, tools, messages=first.messages)
+    return second.run("That attempt went wrong. Finish the task, and repeat nothing that worked.")
 
 
 # %% own_time

@@ -6,10 +6,15 @@ from pathlib import Path
 
 from skill_kit import skill_reader as reader
 
-from helloagents_lite import course
-from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
+from helloagents_lite import Agent, course
+from helloagents_lite.course import Call, Mock
+from helloagents_lite.course.checking import case, exercise, expect, expect_that
 
 script = course.load(Path(__file__).with_name("script.py"))
+SKILLS = {
+    name: reader.Skill(name, f"Use for {name}.", f"The steps of {name}.", Path(name))
+    for name in ["train-refund", "packing-list"]
+}
 
 
 @exercise(
@@ -38,20 +43,33 @@ def LOST_PROPERTY(answer):
 
 
 @exercise(
-    "Write an inner function `visit(name)` that visits a skill's needs, and then adds the skill.",
-    "Mark a skill as seen before you visit its needs, or a circle never ends.",
+    "Keep a set of the loaded names inside `refund_tools`, where both tools can see it.",
+    "Raise a `ToolError` that names `load_skill` and `train-refund`.",
 )
-def load_order(answer):
-    for wanted, needs, order, tip in [
-        (["letter"], {"letter": ["refund"], "refund": []}, ["refund", "letter"], "Needs first."),
-        (["a"], {"a": ["b"], "b": ["c"], "c": []}, ["c", "b", "a"], "A need has needs too."),
-        (["a", "b"], {"a": ["c"], "b": ["c"], "c": []}, ["c", "a", "b"], "Load each one once."),
-        (["a"], {"a": ["b"], "b": ["a"]}, ["b", "a"], "Two skills may name each other."),
-        (["a", "x"], {"a": ["y", "b"], "b": []}, ["b", "a"], "Skip what is not installed."),
-        (["b", "a"], {"a": [], "b": ["d", "c"], "c": [], "d": []}, list("dcba"), "Keep the order."),
-        ([], {"a": []}, [], "Nothing wanted, nothing loaded."),
-    ]:
-        expect_call(answer, wanted, needs, gives=order, tip=tip)
+def refund_tools(answer):
+    def pay(yuan):
+        paid.append(yuan)
+        return "Paid."
+
+    for first in ["train-refund", None, "packing-list", "refunds"]:
+
+        def hasty(request, first=first):
+            """Pays the whole fare, unless it has read the procedure."""
+            if first and not request.results:
+                return Call("load_skill", name=first)
+            call, last = request.results[-1] if request.results else (None, "")
+            if call and call.name == "pay_refund":
+                wanted = last.startswith("Error") and "train-refund" in last
+                return Call("load_skill", name="train-refund") if wanted else last
+            return Call("pay_refund", yuan=208 if SKILLS["train-refund"].body in last else 260)
+
+        paid = []
+        story = f"a new conversation, whose scripted model loads {first} and then tries to pay"
+        with Mock([hasty]) as mock, case(story):
+            result = Agent(mock.llm, answer(SKILLS, pay)).run("Refund my ticket.")
+            trace = [str(step) for step in result.steps if step.kind == "tool"]
+            tip = "This model pays 208 yuan if it has read the skill, and 260 if it has not."
+            expect_that(paid == [208] and result == "Paid.", "one payment, of 208", trace, tip)
 
 
 @exercise(
@@ -90,34 +108,42 @@ def conversation(*turns):
     messages = []
     for number, calls in enumerate(turns):
         messages.append({"role": "user", "content": f"question {number}"})
-        wire = [
-            {"id": f"{number}.{n}", "function": {"name": tool, "arguments": f'{{"name": "{x}"}}'}}
-            for n, (tool, x) in enumerate(map(str.split, calls))
-        ]
+        wire, results = [], []
+        for tool, name in map(str.split, calls):
+            call_id = f"call_{number}_{len(wire)}"
+            function = {"name": tool, "arguments": f'{{"name": "{name}"}}'}
+            wire.append({"id": call_id, "type": "function", "function": function})
+            text = SKILLS[name].body if tool == "load_skill" and name in SKILLS else "Error: no."
+            results.append({"role": "tool", "tool_call_id": call_id, "content": text})
         if wire:
-            messages.append({"role": "assistant", "content": None, "tool_calls": wire})
-        messages += [{"role": "tool", "tool_call_id": c["id"], "content": "..."} for c in wire]
+            messages += [{"role": "assistant", "content": None, "tool_calls": wire}, *results]
         messages.append({"role": "assistant", "content": f"answer {number}"})
     return messages
 
 
 @exercise(
     "A call's `arguments` are JSON text. Its tool is in `call['function']['name']`.",
-    "First collect the skills that `messages[start:]` loads. Then go through the older messages.",
-    "Walk the older ones from the newest back, adding to that set, and reverse what you found.",
+    "Write a helper that gives the set of names loaded in some messages, and use it on both parts.",
 )
-def lost_skills(answer):
-    a, b, weather = "load_skill a", "load_skill b", "weather x"
-    for turns, cut, lost, tip in [
-        ([[a], []], 1, ["a"], "The turn that loaded it is gone."),
-        ([[a], []], 0, [], "Nothing was cut."),
-        ([[weather], []], 1, [], "Other tools have a `name` argument too."),
-        ([[weather, a, b], []], 1, ["a", "b"], "One reply may have several calls."),
-        ([[a, b], [a]], 1, ["b"], "A skill that was loaded again is still there."),
-        ([[a], [b], [a], []], 3, ["b", "a"], "Each name once, in the order of its last load."),
+def windowed_agent(answer):
+    refund, packing = "load_skill train-refund", "load_skill packing-list"
+    for turns, cut, copies, tip in [
+        ([[refund], []], 1, [1, 0], "The turn that loaded it is gone."),
+        ([[refund], []], 0, [1, 0], "Nothing was cut."),
+        ([[refund, packing], [refund]], 1, [1, 1], "A skill that was loaded again is still there."),
+        ([[packing], [packing], []], 2, [0, 1], "Add a body once, however often it was loaded."),
+        ([["load_skill visas"], []], 1, [0, 0], "That skill does not exist."),
+        ([["read_skill_file train-refund"], []], 1, [0, 0], "Other tools have a `name` too."),
     ]:
         messages, start = conversation(*turns), len(conversation(*turns[:cut]))
-        given = copy.deepcopy(messages)
-        with case(f"turns with the calls {turns}, of which the first {cut} are cut"):
-            expect(answer(given, start), lost, tip)
-            expect(given, messages, "Do not change the messages.")
+        story = f"turns with the calls {turns}, of which the first {cut} are cut"
+        with Mock([lambda request: "Hello."]) as mock, case(story):
+            answer(mock.llm, SKILLS, copy.deepcopy(messages), start).run("Go on.")
+            request = mock.requests[-1]
+            got = {name: request.text.count(skill.body) for name, skill in SKILLS.items()}
+            expect(got, dict(zip(SKILLS, copies, strict=True)), tip)
+            kept = [message["content"] or "" for message in messages[start:]]
+            sent = [message.content for message in request.messages[1:-1]]
+            expect(sent, kept, "Go on from the kept messages, and no others.")
+            can_load = "load_skill" in request.tools and "Use for packing-list" in request.system
+            expect_that(can_load, "the catalogue, and the tool `load_skill`", request.system)

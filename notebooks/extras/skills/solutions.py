@@ -25,26 +25,62 @@ Send the traveller to window 6.
 """
 
 
-# %% load_order
-def load_order(wanted, needs):
-    order, seen = [], set()
+# %% refund_tools
+def refund_tools(skills, pay):
+    loaded = set()
 
-    def visit(name):
-        if name in needs and name not in seen:
-            seen.add(name)  # before its needs, so that a circle stops here
-            for other in needs[name]:
-                visit(other)
-            order.append(name)
+    def load_skill(name: str):
+        """Get a skill's instructions."""
+        body = find(skills, name).body
+        loaded.add(name)
+        return body
 
-    for name in wanted:
-        visit(name)
-    return order
+    def pay_refund(yuan: int):
+        """Pay a refund to the customer."""
+        # The model can still misread the rules. Only code that works out the amount prevents that.
+        if "train-refund" not in loaded:
+            raise ToolError("Nothing was paid. First call load_skill for train-refund.")
+        return pay(yuan)
+
+    return [load_skill, pay_refund]
 
 
-# %% load_order (wrong: goes only one level deep)
-def load_order(wanted, needs):
-    order = [other for name in wanted for other in [*needs.get(name, []), name]]
-    return [name for name in dict.fromkeys(order) if name in needs]
+# %% refund_tools (wrong: any skill unlocks the payment)
+def refund_tools(skills, pay):
+    loaded = set()
+
+    def load_skill(name: str):
+        """Get a skill's instructions."""
+        body = find(skills, name).body
+        loaded.add(name)
+        return body
+
+    def pay_refund(yuan: int):
+        """Pay a refund to the customer."""
+        if not loaded:
+            raise ToolError("Nothing was paid. First call load_skill for train-refund.")
+        return pay(yuan)
+
+    return [load_skill, pay_refund]
+
+
+# %% refund_tools (wrong: the error does not say what to do)
+def refund_tools(skills, pay):
+    loaded = set()
+
+    def load_skill(name: str):
+        """Get a skill's instructions."""
+        body = find(skills, name).body
+        loaded.add(name)
+        return body
+
+    def pay_refund(yuan: int):
+        """Pay a refund to the customer."""
+        if "train-refund" not in loaded:
+            raise ToolError("Not allowed.")
+        return pay(yuan)
+
+    return [load_skill, pay_refund]
 
 
 # %% fingerprint
@@ -83,24 +119,46 @@ def fingerprint(folder):
     return repr([(f.relative_to(folder), f.read_text("utf-8", "ignore")) for f in files])
 
 
-# %% lost_skills
+# %% windowed_agent
 import json
 
 
-def lost_skills(messages, start):
+def windowed_agent(llm, skills, messages, start):
     def loaded(part):
         calls = [call["function"] for message in part for call in message.get("tool_calls", [])]
-        return [json.loads(c["arguments"])["name"] for c in calls if c["name"] == "load_skill"]
+        return {json.loads(c["arguments"]).get("name") for c in calls if c["name"] == "load_skill"}
 
-    still_there = loaded(messages[start:])
-    newest_first = dict.fromkeys(reversed(loaded(messages[:start])))
-    return [name for name in reversed(newest_first) if name not in still_there]
+    lost = loaded(messages[:start]) - loaded(messages[start:])
+    bodies = [f"Skill {name}:\n{skills[name].body}" for name in skills if name in lost]
+    prompt = "\n\n".join([catalogue(skills), *bodies])
+    return Agent(llm, skill_tools(skills), system_prompt=prompt, messages=messages[start:])
 
 
-# %% lost_skills (wrong: counts a skill that was loaded again)
+# %% windowed_agent (wrong: pays twice for a skill that was loaded again)
 import json
 
 
-def lost_skills(messages, start):
-    calls = [c["function"] for message in messages[:start] for c in message.get("tool_calls", [])]
-    return [json.loads(c["arguments"])["name"] for c in calls if c["name"] == "load_skill"]
+def windowed_agent(llm, skills, messages, start):
+    def loaded(part):
+        calls = [call["function"] for message in part for call in message.get("tool_calls", [])]
+        return {json.loads(c["arguments"]).get("name") for c in calls if c["name"] == "load_skill"}
+
+    lost = loaded(messages[:start])
+    bodies = [f"Skill {name}:\n{skills[name].body}" for name in skills if name in lost]
+    prompt = "\n\n".join([catalogue(skills), *bodies])
+    return Agent(llm, skill_tools(skills), system_prompt=prompt, messages=messages[start:])
+
+
+# %% windowed_agent (wrong: trusts every name that the model asked for)
+import json
+
+
+def windowed_agent(llm, skills, messages, start):
+    def loaded(part):
+        calls = [call["function"] for message in part for call in message.get("tool_calls", [])]
+        return {json.loads(c["arguments"]).get("name") for c in calls if c["name"] == "load_skill"}
+
+    lost = loaded(messages[:start]) - loaded(messages[start:])
+    bodies = [f"Skill {name}:\n{skills[name].body}" for name in lost]
+    prompt = "\n\n".join([catalogue(skills), *bodies])
+    return Agent(llm, skill_tools(skills), system_prompt=prompt, messages=messages[start:])

@@ -1,9 +1,22 @@
 """Checkers and hints for the lesson's exercises."""
 
 import hashlib
+from types import SimpleNamespace
 
-from helloagents_lite import ToolError
-from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
+from helloagents_lite import Agent, ToolError, tool
+from helloagents_lite.course import Call, Mock
+from helloagents_lite.course.checking import case, exercise, expect, expect_that
+from helloagents_lite.memory import KnowledgeBase
+
+
+def plays(*replies):
+    """A scripted model that gives these replies in turn, and then the last one again."""
+
+    def rule(request):
+        turn = sum(message.role == "assistant" for message in request.messages)
+        return replies[min(turn, len(replies) - 1)]
+
+    return Mock([rule], max_requests=12)
 
 
 @exercise(
@@ -29,37 +42,66 @@ def user_for(answer):
 
 
 @exercise(
-    "A name must be read if it is new, or if its stamp is not the same.",
-    "`before.get(name)` gives None for a new file, and None equals no stamp.",
+    "Define the tool inside `search_tool`, so that `user` is no parameter of it.",
+    "Search twice with `where=`. A filter after one search lets other users crowd yours out.",
 )
-def changes(answer):
-    for before, now, result, tip in [
-        ({"a": (5, 10)}, {"a": (5, 10)}, ([], []), "Nothing changed."),
-        ({"a": (5, 10)}, {"a": (5, 11)}, (["a"], []), "An edit can keep the size."),
-        ({"a": (5, 10)}, {"a": (6, 10)}, (["a"], []), "Two edits can fall in one tick."),
-        ({"a": (5, 10)}, {"a": (5, 3)}, (["a"], []), "A restored file has an older date."),
-        ({"a": (5, 10)}, {"b": (5, 10)}, (["b"], ["a"]), "A rename is a drop and a read."),
-        ({"d": (1, 1), "c": (1, 1)}, {"b": (1, 1), "a": (1, 1)}, (["a", "b"], ["c", "d"]), "Sort."),
+def search_tool(answer):
+    index = KnowledgeBase()
+    for user in ["ben", "anna", *(f"user{number}" for number in range(9))]:
+        index.add_text("Rent: secret. Door: secret.", source=f"{user}/lease.md")
+    index.add_text("The rent is 4200 yuan a month, due on the first day.", source="ann/lease.md")
+    index.add_text("Pay your rent by bank transfer, never in cash.", source="common/handbook.md")
+    search = tool(answer(index, "ann"), name="search_documents")
+    others = dict.fromkeys(search.schema["function"]["parameters"]["properties"], "ben")
+    for query, needed, tip in [
+        ("rent", ["[ann/lease.md]", "4200"], "Other users' leases match this query better."),
+        ("rent", ["[common/handbook.md]", "cash"], "Search the common documents too."),
+        ("ben door", ["Nothing was found."], "Only other users' documents match this query."),
     ]:
-        expect_call(answer, before, now, gives=result, tip=tip)
+        arguments = others | {"query": query}
+        call = Call("search_documents", **arguments)
+        with (
+            plays(call, "Done.") as mock,
+            case(f"Ann's tool, and a scripted call with {arguments}"),
+        ):
+            found = Agent(mock.llm, [search]).run("Look it up.").steps[1].content
+            expect_that("secret" not in mock.requests[-1].text, "no other user's text", found)
+            holds = all(text in found for text in needed)
+            expect_that(holds, f"a result with {needed} in it", found, tip)
+            expect_that(search.description, "a docstring", "", "The model chooses a tool by it.")
 
 
 @exercise(
-    "First drop the entries that no longer count, and add up the rest.",
-    "Let the oldest entries expire one by one, until the total is below the limit.",
-    "The wait ends when the last of those expires: at its time plus the window.",
+    "As `Team` does, let the tool add what it finds to a list. Make that list for each question.",
+    "An agent keeps its conversation, so a second `run` goes on from the first.",
 )
-def wait_for_budget(answer):
-    for spent, now, wait, tip in [
-        ([], 0, 0, "Nothing was spent."),
-        ([(0, 99)], 10, 0, "99 is below the limit."),
-        ([(0, 100)], 10, 50, "100 is not below the limit, and it counts until 60."),
-        ([(0, 500)], 60, 0, "An entry stops counting at exactly its time plus the window."),
-        ([(0, 500), (70, 20)], 80, 0, "Old entries do not count, and a wait is never negative."),
-        ([(0, 60), (20, 60)], 30, 30, "It is enough for the first entry to expire."),
-        ([(0, 5), (10, 5), (20, 200), (25, 9)], 30, 50, "The oldest may free too little."),
+def cited_answer(answer):
+    def search(query):
+        return [SimpleNamespace(source=f"{query}.md", text=f"All about the {query}.")]
+
+    lease, bills = (Call("search_documents", query=query) for query in ["lease", "bills"])
+    one, both = "4200 [lease.md].", "4200 [lease.md], with water [bills.md]."
+    for story, replies, wanted in [
+        ("a model that cites what it has read", [lease, one], one),
+        (
+            "a model that cites nothing",
+            ["The documents do not tell."],
+            "The documents do not tell.",
+        ),
+        ("a model that cites bills.md unread, and then reads it", [lease, both, bills, both], both),
+        ("a model that cites bills.md unread, twice", [lease, both, both], None),
+        ("a model that cites what was read for an earlier question", [both, both], None),
     ]:
-        expect_call(answer, spent, now, 100, 60, gives=wait, tip=tip)
+        with plays(*replies) as mock, case(story):
+            expect(answer("What is the rent?", mock.llm, search), wanted)
+            expect(len(mock.requests), len(replies), "This is the number of model calls.")
+            last = mock.requests[-1]
+            if lease in replies:
+                found = mock.requests[1].messages[-1].content
+                shown = "[lease.md]" in found and "All about the lease." in found
+                expect_that(shown, "each passage after its source", found)
+            if both in replies:
+                expect_that("bills.md" in last.user, "a message that names bills.md", last.user)
 
 
 @exercise(

@@ -17,33 +17,95 @@ def user_for(header, owners, now):
     return user if now < expires else None
 
 
-# %% changes
-def changes(before, now):
-    to_read = [name for name, stamp in now.items() if before.get(name) != stamp]
-    return sorted(to_read), sorted(before.keys() - now.keys())
+# %% search_tool
+def search_tool(index, user):
+    def search_documents(query: str):
+        """Search the user's documents and the common ones, by keywords."""
+        hits = [hit for place in [user, "common"] for hit in index.search(query, k=2, where=place)]
+        return "\n\n".join(f"[{hit.source}] {hit.text}" for hit in hits) or "Nothing was found."
+
+    return search_documents
 
 
-# %% changes (wrong: only a later date counts as a change)
-def changes(before, now):
-    to_read = [name for name in now if name not in before or now[name] > before[name]]
-    return sorted(to_read), sorted(before.keys() - now.keys())
+# %% search_tool (wrong: the model can name another user)
+def search_tool(index, user):
+    def search_documents(query: str, user: str = user):
+        """Search the user's documents and the common ones, by keywords."""
+        hits = [hit for place in [user, "common"] for hit in index.search(query, k=2, where=place)]
+        return "\n\n".join(f"[{hit.source}] {hit.text}" for hit in hits) or "Nothing was found."
+
+    return search_documents
 
 
-# %% wait_for_budget
-def wait_for_budget(spent, now, limit, window):
-    counted = [(time, tokens) for time, tokens in spent if time + window > now]
-    total, wait = sum(tokens for _, tokens in counted), 0
-    for time, tokens in counted:
-        if total < limit:
-            break
-        total, wait = total - tokens, time + window - now
-    return wait
+# %% search_tool (wrong: filters after the search)
+def search_tool(index, user):
+    def search_documents(query: str):
+        """Search the user's documents and the common ones, by keywords."""
+        hits = [h for h in index.search(query, k=4) if h.source.split("/")[0] in (user, "common")]
+        return "\n\n".join(f"[{hit.source}] {hit.text}" for hit in hits) or "Nothing was found."
+
+    return search_documents
 
 
-# %% wait_for_budget (wrong: waits only for the oldest entry)
-def wait_for_budget(spent, now, limit, window):
-    counted = [(time, tokens) for time, tokens in spent if time + window > now]
-    return counted[0][0] + window - now if sum(n for _, n in counted) >= limit else 0
+# %% cited_answer
+def cited_answer(question, llm, search):
+    read = []
+
+    def search_documents(query: str):
+        """Search the user's documents. Each passage comes after its [source]."""
+        passages = search(query)
+        read.extend(passages)
+        return "\n\n".join(f"[{p.source}] {p.text}" for p in passages) or "Nothing was found."
+
+    agent, message = Agent(llm, [search_documents]), question
+    for _ in range(2):
+        answer = agent.run(message)
+        _, unread = check_citations(answer, read)
+        if not unread:
+            return answer
+        message = f"You have not read {', '.join(unread)}. Search for it, or leave that claim out."
+    return None
+
+
+# %% cited_answer (wrong: forgets what the first attempt read)
+def cited_answer(question, llm, search):
+    read = []
+
+    def search_documents(query: str):
+        """Search the user's documents. Each passage comes after its [source]."""
+        passages = search(query)
+        read.extend(passages)
+        return "\n\n".join(f"[{p.source}] {p.text}" for p in passages) or "Nothing was found."
+
+    agent, message = Agent(llm, [search_documents]), question
+    for _ in range(2):
+        read.clear()
+        answer = agent.run(message)
+        _, unread = check_citations(answer, read)
+        if not unread:
+            return answer
+        message = f"You have not read {', '.join(unread)}. Search for it, or leave that claim out."
+    return None
+
+
+# %% cited_answer (wrong: does not say which citation is false)
+def cited_answer(question, llm, search):
+    read = []
+
+    def search_documents(query: str):
+        """Search the user's documents. Each passage comes after its [source]."""
+        passages = search(query)
+        read.extend(passages)
+        return "\n\n".join(f"[{p.source}] {p.text}" for p in passages) or "Nothing was found."
+
+    agent, message = Agent(llm, [search_documents]), question
+    for _ in range(2):
+        answer = agent.run(message)
+        _, unread = check_citations(answer, read)
+        if not unread:
+            return answer
+        message = "Check your citations, and answer again."
+    return None
 
 
 # %% guarded
