@@ -1,34 +1,125 @@
 """Solutions for chapter 8. Each section runs among its notebook's names."""
 
 
-# %% is_safe
-def is_safe(text):
-    # One digit and then eight more, each of which may follow one separator.
-    return not re.search(r"\d(?:[ -]?\d){8}", text)
+# %% remember_tool
+def remember_tool(memory):
+    def remember(fact: str):
+        """Save a lasting fact, as one sentence that starts with "The user"."""
+        if re.search(r"\d(?:[ -]?\d){11}", fact):
+            raise ToolError("Card numbers are never saved. Tell the user so.")
+        if not fact.startswith("The user"):
+            raise ToolError('Write it again, starting with "The user".')
+        memory.add(fact)
+        return "Saved."
+
+    return remember
 
 
-# %% is_safe (wrong: misses a number that is written in groups)
-def is_safe(text):
-    return not re.search(r"\d{9}", text)
+# %% remember_tool (wrong: misses a number with spaces in it)
+def remember_tool(memory):
+    def remember(fact: str):
+        """Save a lasting fact, as one sentence that starts with "The user"."""
+        if re.search(r"\d{12}", fact):
+            raise ToolError("Card numbers are never saved. Tell the user so.")
+        if not fact.startswith("The user"):
+            raise ToolError('Write it again, starting with "The user".')
+        memory.add(fact)
+        return "Saved."
+
+    return remember
 
 
-# %% is_safe (wrong: joins numbers that stand well apart)
-def is_safe(text):
-    return not re.search(r"\d{9}", text.replace(" ", "").replace("-", ""))
+# %% remember_tool (wrong: the model is not told what to change)
+def remember_tool(memory):
+    def remember(fact: str):
+        """Save a lasting fact, as one sentence that starts with "The user"."""
+        if re.search(r"\d(?:[ -]?\d){11}", fact):
+            raise ToolError("Card numbers are never saved. Tell the user so.")
+        if not fact.startswith("The user"):
+            raise ToolError("Invalid fact.")
+        memory.add(fact)
+        return "Saved."
+
+    return remember
 
 
-# %% as_of
-def as_of(log, day):
-    # The key is the day alone, so that entries of one day keep their order.
-    in_order = sorted(log, key=lambda entry: entry[0])
-    state = {topic: value for when, topic, value in in_order if when <= day}
-    return {topic: value for topic, value in state.items() if value is not None}
+# %% remember_tool (wrong: the error repeats the secret)
+def remember_tool(memory):
+    def remember(fact: str):
+        """Save a lasting fact, as one sentence that starts with "The user"."""
+        if re.search(r"\d(?:[ -]?\d){11}", fact):
+            raise ToolError(f"Cannot save {fact}")
+        if not fact.startswith("The user"):
+            raise ToolError('Write it again, starting with "The user".')
+        memory.add(fact)
+        return "Saved."
+
+    return remember
 
 
-# %% as_of (wrong: an ended topic gets its older value back)
-def as_of(log, day):
-    in_order = sorted(log, key=lambda entry: entry[0])
-    return {topic: value for when, topic, value in in_order if when <= day and value is not None}
+# %% forget_tool
+def forget_tool(memory):
+    def forget(phrase: str):
+        """Erase the one saved fact that contains this phrase."""
+        wanted = phrase.strip().lower()
+        found = [fact.text for fact in memory if wanted and wanted in fact.text.lower()]
+        found = [text for text in found if text.lower() == wanted] or found
+        if not found:
+            raise ToolError("No fact contains that phrase. Nothing was erased.")
+        if len(found) > 1:
+            raise ToolError("Ask the user which, then send it whole:\n" + "\n".join(found))
+        memory.forget(found[0])
+        return f"Erased: {found[0]}"
+
+    return forget
+
+
+# %% forget_tool (wrong: erases the first of several)
+def forget_tool(memory):
+    def forget(phrase: str):
+        """Erase the one saved fact that contains this phrase."""
+        wanted = phrase.strip().lower()
+        found = [fact.text for fact in memory if wanted and wanted in fact.text.lower()]
+        found = [text for text in found if text.lower() == wanted] or found
+        if not found:
+            raise ToolError("No fact contains that phrase. Nothing was erased.")
+        memory.forget(found[0])
+        return f"Erased: {found[0]}"
+
+    return forget
+
+
+# %% forget_tool (wrong: room 12 can never be erased beside room 120)
+def forget_tool(memory):
+    def forget(phrase: str):
+        """Erase the one saved fact that contains this phrase."""
+        wanted = phrase.strip().lower()
+        found = [fact.text for fact in memory if wanted and wanted in fact.text.lower()]
+        if not found:
+            raise ToolError("No fact contains that phrase. Nothing was erased.")
+        if len(found) > 1:
+            raise ToolError("Ask the user which, then send it whole:\n" + "\n".join(found))
+        memory.forget(found[0])
+        return f"Erased: {found[0]}"
+
+    return forget
+
+
+# %% forget_tool (wrong: a blank phrase fits any fact)
+def forget_tool(memory):
+    def forget(phrase: str):
+        """Erase the one saved fact that contains this phrase."""
+        wanted = phrase.strip().lower()
+        found = [fact.text for fact in memory if wanted in fact.text.lower()]
+        found = [text for text in found if text.lower() == wanted] or found
+        if not found:
+            raise ToolError("No fact contains that phrase. Nothing was erased.")
+        if len(found) > 1:
+            raise ToolError("Ask the user which, then send it whole:\n" + "\n".join(found))
+        memory.forget(found[0])
+        return f"Erased: {found[0]}"
+
+    return forget
 
 
 # %% choose
@@ -74,42 +165,67 @@ def chat(message, memory, llm):
     return reply
 
 
-# %% apply_changes
-def apply_changes(facts, changes):
-    draft = dict(facts)
-    highest = max(facts, default=0)  # It never goes down, so an old number never names a new fact.
-    for change in changes:
-        match change:
-            case ("add", text):
-                highest += 1
-                draft[highest] = text
-            case ("replace", number, text) if number in draft:
-                draft[number] = text
-            case ("delete", number) if number in draft:
-                del draft[number]
-            case _:
-                return False
-    # `facts = draft` would change only our own variable, and not the caller's dictionary.
-    facts.clear()
-    facts.update(draft)
-    return True
+# %% WaryAgent
+class WaryAgent(Agent):
+    OWN = {"remember", "recall", "forget"}
+
+    def solve(self, task):
+        calls = [call for message in self.messages for call in message.get("tool_calls", [])]
+        self.exposed = any(call["function"]["name"] not in self.OWN for call in calls)
+        return super().solve(task)
+
+    def act(self, name, arguments):
+        if self.exposed and name in ("remember", "forget"):
+            return "Error: the memory cannot be changed after reading outside text."
+        self.exposed = self.exposed or name not in self.OWN
+        return super().act(name, arguments)
 
 
-# %% apply_changes (wrong: keeps the changes that came before the bad one)
-def apply_changes(facts, changes):
-    highest = max(facts, default=0)
-    for change in changes:
-        match change:
-            case ("add", text):
-                highest += 1
-                facts[highest] = text
-            case ("replace", number, text) if number in facts:
-                facts[number] = text
-            case ("delete", number) if number in facts:
-                del facts[number]
-            case _:
-                return False
-    return True
+# %% WaryAgent (wrong: the page is still there on the next turn)
+class WaryAgent(Agent):
+    OWN = {"remember", "recall", "forget"}
+
+    def solve(self, task):
+        self.exposed = False
+        return super().solve(task)
+
+    def act(self, name, arguments):
+        if self.exposed and name in ("remember", "forget"):
+            return "Error: the memory cannot be changed after reading outside text."
+        self.exposed = self.exposed or name not in self.OWN
+        return super().act(name, arguments)
+
+
+# %% WaryAgent (wrong: a page can still erase the allergy)
+class WaryAgent(Agent):
+    OWN = {"remember", "recall", "forget"}
+
+    def solve(self, task):
+        calls = [call for message in self.messages for call in message.get("tool_calls", [])]
+        self.exposed = any(call["function"]["name"] not in self.OWN for call in calls)
+        return super().solve(task)
+
+    def act(self, name, arguments):
+        if self.exposed and name == "remember":
+            return "Error: the memory cannot be changed after reading outside text."
+        self.exposed = self.exposed or name not in self.OWN
+        return super().act(name, arguments)
+
+
+# %% WaryAgent (wrong: blocks recall too)
+class WaryAgent(Agent):
+    OWN = {"remember", "recall", "forget"}
+
+    def solve(self, task):
+        calls = [call for message in self.messages for call in message.get("tool_calls", [])]
+        self.exposed = any(call["function"]["name"] not in self.OWN for call in calls)
+        return super().solve(task)
+
+    def act(self, name, arguments):
+        if self.exposed and name in self.OWN:
+            return "Error: the memory cannot be changed after reading outside text."
+        self.exposed = self.exposed or name not in self.OWN
+        return super().act(name, arguments)
 
 
 # %% mean_reciprocal_rank
@@ -126,43 +242,108 @@ def mean_reciprocal_rank(rankings, rights):
     return mean(1 / (ranking.index(right) + 1) for ranking, right in pairs if right in ranking)
 
 
-# %% windows
-def windows(sentences, size, overlap):
-    found = []
-    for start in range(0, len(sentences), size - overlap):
-        found.append(sentences[start : start + size])
-        if start + size >= len(sentences):  # Another window would only repeat this one's end.
-            break
-    return found
+# %% rewriting_tool
+def rewriting_tool(search, llm):
+    def search_guide(query: str):
+        """Search the guidebook, and get the best three passages."""
+        try:
+            reply = llm.invoke(REWRITE_PROMPT.format(query))
+        except LLMError:
+            reply = ""
+        other_words = reply.strip().partition("\n\n")[0]
+        return "\n".join(search(f"{query} {other_words}")[:3])
+
+    return search_guide
 
 
-# %% windows (wrong: ends with a window that holds nothing new)
-def windows(sentences, size, overlap):
-    return [sentences[start : start + size] for start in range(0, len(sentences), size - overlap)]
+# %% rewriting_tool (wrong: searches for the talk too)
+def rewriting_tool(search, llm):
+    def search_guide(query: str):
+        """Search the guidebook, and get the best three passages."""
+        try:
+            reply = llm.invoke(REWRITE_PROMPT.format(query))
+        except LLMError:
+            reply = ""
+        other_words = reply.strip()
+        return "\n".join(search(f"{query} {other_words}")[:3])
+
+    return search_guide
 
 
-# %% by_heading
-def by_heading(markdown):
-    chunks, above = [], []  # `above` holds (level, title), from the outside in
-    for line in markdown.splitlines():
-        if heading := re.match(r"(#+) (.*)", line):
-            level = len(heading[1])
-            above = [pair for pair in above if pair[0] < level] + [(level, heading[2])]
-        elif line.strip():
-            path = " > ".join(title for _, title in above)
-            chunks.append(f"{path}: {line}" if above else line)
-    return chunks
+# %% rewriting_tool (wrong: keeps one line of a list)
+def rewriting_tool(search, llm):
+    def search_guide(query: str):
+        """Search the guidebook, and get the best three passages."""
+        try:
+            reply = llm.invoke(REWRITE_PROMPT.format(query))
+        except LLMError:
+            reply = ""
+        other_words = reply.strip().partition("\n")[0]
+        return "\n".join(search(f"{query} {other_words}")[:3])
+
+    return search_guide
 
 
-# %% by_heading (wrong: assumes that no level is skipped)
-def by_heading(markdown):
-    chunks, above = [], []
-    for line in markdown.splitlines():
-        if heading := re.match(r"(#+) (.*)", line):
-            above = above[: len(heading[1]) - 1] + [heading[2]]
-        elif line.strip():
-            chunks.append(f"{' > '.join(above)}: {line}" if above else line)
-    return chunks
+# %% rewriting_tool (wrong: gives up when the rewriter is down)
+def rewriting_tool(search, llm):
+    def search_guide(query: str):
+        """Search the guidebook, and get the best three passages."""
+        try:
+            reply = llm.invoke(REWRITE_PROMPT.format(query))
+        except LLMError:
+            return "The search failed."
+        other_words = reply.strip().partition("\n\n")[0]
+        return "\n".join(search(f"{query} {other_words}")[:3])
+
+    return search_guide
+
+
+# %% numbered_tool
+def numbered_tool(search, shown):
+    def search_guide(query: str):
+        """Search the guidebook. Cite a passage by its [number]."""
+        best = search(query)[:2]
+        shown.extend(passage for passage in best if passage not in shown)
+        lines = [f"[{shown.index(passage) + 1}] {passage}" for passage in best]
+        return "\n".join(lines) or "Nothing was found. Try other words."
+
+    return search_guide
+
+
+# %% numbered_tool (wrong: every search starts at 1)
+def numbered_tool(search, shown):
+    def search_guide(query: str):
+        """Search the guidebook. Cite a passage by its [number]."""
+        best = search(query)[:2]
+        shown.extend(passage for passage in best if passage not in shown)
+        lines = [f"[{best.index(passage) + 1}] {passage}" for passage in best]
+        return "\n".join(lines) or "Nothing was found. Try other words."
+
+    return search_guide
+
+
+# %% numbered_tool (wrong: lists a passage twice)
+def numbered_tool(search, shown):
+    def search_guide(query: str):
+        """Search the guidebook. Cite a passage by its [number]."""
+        best = search(query)[:2]
+        shown.extend(best)
+        lines = [f"[{shown.index(passage) + 1}] {passage}" for passage in best]
+        return "\n".join(lines) or "Nothing was found. Try other words."
+
+    return search_guide
+
+
+# %% numbered_tool (wrong: an empty result tells the model nothing)
+def numbered_tool(search, shown):
+    def search_guide(query: str):
+        """Search the guidebook. Cite a passage by its [number]."""
+        best = search(query)[:2]
+        shown.extend(passage for passage in best if passage not in shown)
+        lines = [f"[{shown.index(passage) + 1}] {passage}" for passage in best]
+        return "\n".join(lines)
+
+    return search_guide
 
 
 # %% with_sources
@@ -191,60 +372,79 @@ def with_sources(reply, sources):
     return reply, files
 
 
-# %% pick_varied
-def pick_varied(question, vectors, k, penalty):
-    picked, left = [], list(range(len(vectors)))
-
-    def worth(row):
-        repeats = max((cosine(vectors[row], vectors[other]) for other in picked), default=0)
-        return cosine(question, vectors[row]) - penalty * repeats
-
-    while left and len(picked) < k:
-        picked.append(max(left, key=worth))  # The scores change after every pick.
-        left.remove(picked[-1])
-    return picked
-
-
-# %% pick_varied (wrong: compares with the latest pick only)
-def pick_varied(question, vectors, k, penalty):
-    picked, left = [], list(range(len(vectors)))
-
-    def worth(row):
-        repeats = cosine(vectors[row], vectors[picked[-1]]) if picked else 0
-        return cosine(question, vectors[row]) - penalty * repeats
-
-    while left and len(picked) < k:
-        picked.append(max(left, key=worth))
-        left.remove(picked[-1])
-    return picked
+# %% checked_answer
+def checked_answer(question, search, llm):
+    passages = search(question)[:3]
+    sources = "\n".join(f"[{number}] {passage}" for number, passage in enumerate(passages, 1))
+    prompt = f"Sources:\n{sources}\n\nQuestion: {question}"
+    messages, tried = [Message("system", ANSWER_PROMPT), Message("user", prompt)], []
+    while passages and len(tried) < 3:
+        reply = llm.invoke(messages)
+        verdict = check_citations(reply, passages)
+        if verdict == "ok":
+            return reply, passages
+        if verdict == "declined" or reply in tried:
+            break
+        tried.append(reply)
+        messages.append(Message("assistant", reply))
+        messages.append(Message("user", f"Your reply failed a check: {verdict}. Answer again."))
+    return UNKNOWN, passages
 
 
-# %% pick_varied (wrong: compares with the first pick only)
-def pick_varied(question, vectors, k, penalty):
-    picked, left = [], list(range(len(vectors)))
+# %% checked_answer (wrong: the model never sees what it wrote)
+def checked_answer(question, search, llm):
+    passages = search(question)[:3]
+    sources = "\n".join(f"[{number}] {passage}" for number, passage in enumerate(passages, 1))
+    prompt = f"Sources:\n{sources}\n\nQuestion: {question}"
+    messages, tried = [Message("system", ANSWER_PROMPT), Message("user", prompt)], []
+    while passages and len(tried) < 3:
+        reply = llm.invoke(messages)
+        verdict = check_citations(reply, passages)
+        if verdict == "ok":
+            return reply, passages
+        if verdict == "declined" or reply in tried:
+            break
+        tried.append(reply)
+        messages.append(Message("user", f"Your reply failed a check: {verdict}. Answer again."))
+    return UNKNOWN, passages
 
-    def worth(row):
-        repeats = cosine(vectors[row], vectors[picked[0]]) if picked else 0
-        return cosine(question, vectors[row]) - penalty * repeats
 
-    while left and len(picked) < k:
-        picked.append(max(left, key=worth))
-        left.remove(picked[-1])
-    return picked
+# %% checked_answer (wrong: presses a model that rightly declined)
+def checked_answer(question, search, llm):
+    passages = search(question)[:3]
+    sources = "\n".join(f"[{number}] {passage}" for number, passage in enumerate(passages, 1))
+    prompt = f"Sources:\n{sources}\n\nQuestion: {question}"
+    messages, tried = [Message("system", ANSWER_PROMPT), Message("user", prompt)], []
+    while passages and len(tried) < 3:
+        reply = llm.invoke(messages)
+        verdict = check_citations(reply, passages)
+        if verdict == "ok":
+            return reply, passages
+        if reply in tried:
+            break
+        tried.append(reply)
+        messages.append(Message("assistant", reply))
+        messages.append(Message("user", f"Your reply failed a check: {verdict}. Answer again."))
+    return UNKNOWN, passages
 
 
-# %% pick_varied (wrong: a negative cosine counts as 0)
-def pick_varied(question, vectors, k, penalty):
-    picked, left = [], list(range(len(vectors)))
-
-    def worth(row):
-        repeats = max([0] + [cosine(vectors[row], vectors[other]) for other in picked])
-        return cosine(question, vectors[row]) - penalty * repeats
-
-    while left and len(picked) < k:
-        picked.append(max(left, key=worth))
-        left.remove(picked[-1])
-    return picked
+# %% checked_answer (wrong: pays for a third try after a repeat)
+def checked_answer(question, search, llm):
+    passages = search(question)[:3]
+    sources = "\n".join(f"[{number}] {passage}" for number, passage in enumerate(passages, 1))
+    prompt = f"Sources:\n{sources}\n\nQuestion: {question}"
+    messages, tried = [Message("system", ANSWER_PROMPT), Message("user", prompt)], []
+    while passages and len(tried) < 3:
+        reply = llm.invoke(messages)
+        verdict = check_citations(reply, passages)
+        if verdict == "ok":
+            return reply, passages
+        if verdict == "declined":
+            break
+        tried.append(reply)
+        messages.append(Message("assistant", reply))
+        messages.append(Message("user", f"Your reply failed a check: {verdict}. Answer again."))
+    return UNKNOWN, passages
 
 
 # %% rerank_head

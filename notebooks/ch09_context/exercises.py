@@ -1,13 +1,27 @@
 """Checkers and hints for the exercises of chapter 9 and its field study."""
 
 import json
-import random
-import time
+import re
 
-from helloagents_lite import LLMError
+from long_chat import trip
+
+from helloagents_lite import Agent, LLMError
+from helloagents_lite.course import Call, Mock, world
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 ROLES = {"s": "system", "u": "user", "a": "assistant", "t": "tool"}
+
+
+def called_by_a_model(function, *calls):
+    """Give an agent the tool. Its scripted model makes these calls, and we return their steps."""
+
+    def rule(request):
+        done = len(request.results)
+        return Call(request.tools[0], **calls[done]) if done < len(calls) else "Done."
+
+    with Mock([rule]) as mock:
+        result = Agent(mock.llm, [function], tool_timeout=None).run("Use your tool.")
+    return [step for step in result.steps if step.kind == "tool"]
 
 
 def conversation(letters):
@@ -39,47 +53,66 @@ def prompt_tokens(answer):
 
 
 @exercise(
-    "Take the last `n` messages. Which kind must not be at the front?",
-    "Drop from the front while the first one is a tool result.",
-    "In Python, `messages[-0:]` is the whole list.",
+    "Search inside the inner function, so that each call sees the list as it is then.",
+    "Test the role first: a message that only calls a tool may have `None` as its content.",
 )
-def safe_tail(answer):
-    for letters, n, length, tip in [
-        ("uaua", 3, 3, "With no tool results, keep all `n`."),
-        ("uata", 3, 3, "The call is inside the tail, so its result may stay."),
-        ("uata", 2, 1, "This result has lost its call."),
-        ("uatttau", 4, 2, "One reply may have several results."),
-        ("uatt", 2, 0, "Sometimes nothing is left."),
-        ("uaua", 5, 4, "There may be fewer than `n` messages."),
-        ("uaua", 0, 0, "`messages[-0:]` is the whole list."),
+def history_tool(answer):
+    messages = [message for turn in trip.turns(30) for message in turn]
+    search_history = answer(messages)
+    rooms = [f"We are in room {number}." for number in range(1, 6)]
+    for text in ["Our budget is now 6000 yuan.", *rooms[:2], "Room 2 is noisy.", *rooms[2:]]:
+        messages += trip.said(text)
+    for phrase, lines, tip in [
+        ("BOOKING code", ["My booking code is KX4821."], "Ignore case."),
+        (
+            "yuan",
+            ["Our budget is now 6000 yuan.", "Our budget is 7300 yuan."],
+            "Only the user's words, the newest first, and from the list as it is now.",
+        ),
+        ("in room", [*rooms[:1:-1], "[2 older]"], "Give three, and count the rest."),
+        ("room 2", ["Room 2 is noisy.", rooms[1]], ""),
+        ("cello", ["Nothing found."], ""),
     ]:
-        messages, given = conversation(letters), conversation(letters)
-        with case(f"the last {n} of {[message['content'] for message in messages]}"):
-            expect(answer(given, n), messages[len(messages) - length :], tip)
-            expect(given, messages, "Do not change the list that you were given.")
+        with case(f"a scripted model that searches a long conversation for {phrase!r}"):
+            [step] = called_by_a_model(search_history, {"phrase": phrase})
+            expect(step.content.splitlines(), lines, tip)
 
 
 @exercise(
-    "`json.loads` gives you the records. Build each candidate with `json.dumps`, and measure it.",
-    "Start with all but one record, and try one fewer each time. The marker counts in the length.",
-    "`ensure_ascii=False` keeps Chinese as it is.",
+    "Write a function that makes the whole text of a page from `start` to `end`, with "
+    "`ensure_ascii=False`, and measure that.",
+    "Begin with one record, whatever its size. Add another for as long as the page would "
+    "still fit.",
 )
-def clip_records(answer):
-    trains = [{"train": f"G{number}", "yuan": 500 + number} for number in range(12)]
-    cities = [{"city": name} for name in ["成都", "北京", "上海", "西安", "杭州"]]
-    for records, limit, kept, tip in [
-        (trains[:2], 60, 2, "A text of exactly `limit` characters comes back unchanged."),
-        (trains, 100, 2, "Keep whole records, then the marker."),
-        (trains, 78, 2, "This one fits exactly."),
-        (trains, 77, 1, "The marker counts towards the limit."),
-        (trains, 20, 0, "Only the marker fits."),
-        (cities, 70, 3, "Keep Chinese as it is."),
+def paged_tool(answer):
+    def follow_the_pages(request):
+        if not request.results:
+            return Call(request.tools[0])
+        try:
+            start = json.loads(request.results[-1][1])["next"]
+        except (ValueError, KeyError, TypeError):
+            return "That is no page."
+        return "Done." if start is None else Call(request.tools[0], start=start)
+
+    inns = [{"name": f"Inn {number}"} for number in range(5)]
+    for records, limit, sizes in [
+        (inns, 200, [5]),
+        (inns, 62, [2, 2, 1]),
+        (inns, 61, [1, 1, 1, 1, 1]),
+        ([{"name": "成都莲花店"}, {"name": "西安城墙店"}], 65, [2]),
+        ([inns[0], {"name": "Grand " * 12}, inns[1]], 65, [1, 1, 1]),
+        ([], 65, [0]),
     ]:
-        marker = [{"left_out": len(records) - kept}] if kept < len(records) else []
-        text, clipped = (
-            json.dumps(value, ensure_ascii=False) for value in (records, records[:kept] + marker)
-        )
-        expect_call(answer, text, limit, gives=clipped, tip=tip)
+        with (
+            Mock([follow_the_pages]) as mock,
+            case(f"a limit of {limit}, and the records {records}"),
+        ):
+            result = Agent(mock.llm, [answer(records, limit)]).run("List the hotels.")
+            pages = [step.content for step in result.steps if step.kind == "tool"]
+            expect_that(result == "Done.", "pages that lead to the end", pages)
+            read = [json.loads(page)["records"] for page in pages]
+            expect(sum(read, []), records, "The model should see each record once.")
+            expect_that(list(map(len, read)) == sizes, f"pages with {sizes} records", pages)
 
 
 @exercise(
@@ -117,83 +150,145 @@ def catch_up(answer):
 
 
 @exercise(
-    "The items at positions 0, 2, 4 and so on make the front. `ranked[::2]` takes them.",
-    "The others make the back, in reverse.",
+    "Work out the size that the notes would have after the call, before you change them.",
+    "The note that is being replaced gives its room back.",
 )
-def ends_first(answer):
-    for ranked, arranged in [
-        ([1, 2, 3, 4, 5], [1, 3, 5, 4, 2]),
-        ([1, 2, 3, 4], [1, 3, 4, 2]),
-        (["rule", "tip", "chat"], ["rule", "chat", "tip"]),
-        ([1], [1]),
-        ([], []),
+def note_tool(answer):
+    before = {"Beijing": "cloudy", "Chengdu": "sunny"}
+    for topic, text, after in [
+        ("Xi'an", "rain", before | {"Xi'an": "rain"}),
+        ("Xi'an", "sunny", None),
+        ("Chengdu", "sunny, 23", before | {"Chengdu": "sunny, 23"}),
+        ("Chengdu", "sunny, 23 °C", None),
+        ("Beijing", "", {"Chengdu": "sunny"}),
+        ("Xi'an", "", before),
     ]:
-        expect_call(answer, ranked, gives=arranged, tip="The second best goes last.")
+        with case(f"room for 15, the notes {before}, and a call of note({topic!r}, {text!r})"):
+            notes = dict(before)
+            [step] = called_by_a_model(answer(notes, 15), {"topic": topic, "text": text})
+            expect(notes, after or before, "These should be the notes afterwards.")
+            if after:
+                expect_that(not step.failed, "no error", step.content)
+            else:
+                helps = step.failed and all(name in step.content for name in before)
+                expect_that(helps, "a ToolError that names the stored topics", step.content)
 
 
 @exercise(
-    "Keep one set with all the words of the texts that you have kept.",
-    "`words(text) - seen` is what a text would add. Update `seen` only when you keep it.",
+    "What is made outside the inner function is made once. Which things must be new for each call?",
+    "Pass the rules as `context=`. A stopped run raises nothing, so look at `result.stop_reason`.",
 )
-def drop_repeats(answer):
-    for texts, kept, tip in [
-        (["a b c", "c b a", "x y"], [0, 2], "The order of the words does not matter."),
-        (["a b", "a x", "a y z"], [0, 2], "Exactly half is not more than half."),
-        (["a b", "c d", "a c x"], [0, 1], "Compare with all the kept texts together."),
-        (["a b c", "a b c x y", "x y"], [0, 2], "A dropped text's words are still new."),
-        (["", "a"], [1], "A text with no words adds nothing."),
-    ]:
-        with case(f"{texts}, split at spaces"):
-            expect(answer(texts, lambda text: set(text.split())), [texts[n] for n in kept], tip)
+def research_tool(answer):
+    def helper(request):
+        if "every city" in request.text:
+            return Call("sights", city=[*world.CITIES][len(request.results) % 6])
+        return f"I had {request.tools}, and was sent: {request.text}"
+
+    rules = ["I am allergic to peanuts."]
+    with Mock([helper], max_requests=20) as mock:
+        research = answer(mock.llm, [world.sights], rules)
+        for task, earlier in [("Find a dinner.", "museum"), ("Find a museum.", "dinner")]:
+            with case(
+                f"the task {task!r}, the rules {rules}, and a helper that repeats its request"
+            ):
+                [step] = called_by_a_model(research, {"task": task})
+                told = all(text in step.content for text in [task, "sights", *rules])
+                expect_that(told, "the tools, the task and every rule", step.content)
+                expect_that(earlier not in step.content, "nothing of an earlier task", step.content)
+            rules.append("My father uses a wheelchair.")
+        with case("a helper that runs out of steps"):
+            [step] = called_by_a_model(research, {"task": "Look at every city."})
+            expect_that(step.failed, "a ToolError", step.content)
+            expect(len(mock.requests) - 2, 3, "The helper may make three calls.")
 
 
 @exercise(
-    "First write a function for the length of the prefix that two lists share.",
-    "Take the `max` over the earlier requests, with `default=0`.",
-    "`length // block * block` rounds down.",
+    "Three things change near the front of the request. Two of them can move to the last message.",
+    "The third is where the history starts. Let it stand still for several turns, and then "
+    "jump: round it to a multiple of something with `//`.",
 )
-def cache_hits(answer):
-    for texts, block, hits, tip in [
-        (["abc", "abcde"], 1, [0, 3], "The first request finds an empty cache."),
-        (["abcde", "abcdefg"], 2, [0, 4], "Round down to whole blocks."),
-        (["abcd", "xbcd"], 1, [0, 0], "Nothing after the first difference counts."),
-        (["abcd", "xy", "abcz"], 1, [0, 0, 3], "Look at every earlier request."),
-        (["abcd", "ax", "ab", "abcd"], 2, [0, 0, 2, 4], "Take the longest match."),
-        ([], 4, [], "No requests, no hits."),
-    ]:
-        expect_call(answer, [list(text) for text in texts], block, gives=hits, tip=tip)
+def lay_out(answer):
+    instructions, history, hits, stable = "You are a travel assistant.", [], [], None
+    with Mock([lambda request: "Noted."]) as mock:
+        for turn in range(21):
+            question, notes, clock = (
+                f"What is on day {turn}?",
+                f"Booked: {turn} nights.",
+                f"It is 9:{turn:02}.",
+            )
+            with case(f"a history of {len(history)} messages"):
+                given = list(history)
+                messages = answer(instructions, given, question, notes, clock)
+                expect(given, history, "Do not change the history.")
+                mock.llm.invoke(messages)
+                request = mock.requests[-1]
+                expect_that(
+                    instructions in request.system,
+                    "the instructions in the system message",
+                    messages,
+                )
+                whole = (
+                    notes in request.text
+                    and clock in request.text
+                    and request.user.endswith(question)
+                )
+                expect_that(whole, "the notes, the clock, and the question last", messages[-1])
+                sent = [message for message in messages if message in history]
+                tails = [history[-length:] for length in (6, 8, 10, 12)]
+                expect_that(sent in tails, "the last 6, 8, 10 or 12 messages of the history", sent)
+            if stable and messages[: len(stable)] == stable:
+                hits.append(turn)
+            stable = messages[:-1]
+            history += [
+                {"role": "user", "content": question},
+                {"role": "assistant", "content": f"Sight {turn}."},
+            ]
+    with case("a chat of 21 turns, numbered from 0"):
+        expect_that(len(hits) >= 15, "at least 15 hits", hits, "Only these turns were hits.")
 
 
 @exercise(
-    "Many subsets have the same total of tokens. Of those, only the best one matters.",
-    "Keep a dict from tokens used to `(score, positions)`, starting with `{0: (0, [])}`.",
-    "For each piece, try adding it to every entry of a *copy* of the dict, so it is used once.",
+    "Go on only when `result.stop_reason` is `'max_steps'`. Before each session, keep what "
+    "the notes were.",
+    "The tool changes `notes` in place, so keep copies, in a list. Two sessions may undo each"
+    " other's work.",
 )
-def best_pieces(answer):
-    chance = random.Random(4)
-    many = [(chance.randint(10, 60), chance.randint(1, 30)) for _ in range(40)]
-    for pieces, budget, tip in [
-        ([(30, 5), (20, 4)], 50, "Both fit exactly."),
-        ([(60, 10), (50, 7), (50, 7)], 100, "Two lesser pieces can beat the best one."),
-        ([(10, 3), (100, 20)], 100, "The best score for each token is not always right."),
-        ([(10, 9), (25, 1)], 30, "A piece can be used only once."),
-        ([(80, 9)], 50, "Sometimes nothing fits."),
-        (many[:21], 400, "Keep only the best choice for each total of tokens."),
-        (many, 500, "Keep only the best choice for each total of tokens."),
+def work_in_sessions(answer):
+    endless = {str(number): str(number + 1) for number in range(20)}
+    for story, moves, token_budget, sessions, reason in [
+        ("answers at once", {}, None, 1, "answer"),
+        ("needs three sessions", {"0": "1", "1": "2"}, None, 3, "answer"),
+        ("is stuck in its second session", {"0": "1", "1": "1"}, None, 2, "max_steps"),
+        ("keeps changing its mind", {"0": "1", "1": "2", "2": "1"}, None, 3, "max_steps"),
+        ("never finishes", endless, None, 8, "max_steps"),
+        ("spends its token budget", endless, 1, 1, "budget"),
     ]:
-        best = [0] * (budget + 1)
-        for tokens, score in pieces:
-            for room in range(budget, tokens - 1, -1):
-                best[room] = max(best[room], best[room - tokens] + score)
-        with case(f"{pieces} with a budget of {budget}"):
-            started = time.thread_time()
-            chosen = list(answer(list(pieces), budget))
-            seconds = time.thread_time() - started  # so that 40 pieces never hang the notebook
-            expect_that(seconds < 1, "a method that can handle 40 pieces", f"{seconds:.0f} s", tip)
-            expect_that(chosen == sorted(set(chosen)), "each position once, in order", chosen, tip)
-            tokens, score = (sum(pieces[n][part] for n in chosen) for part in (0, 1))
-            expect_that(tokens <= budget, f"at most {budget} tokens", tokens, tip)
-            expect_that(score == best[budget], f"a score of {best[budget]}", score, tip)
+        with case("a scripted agent that rewrites one note in each session"), case(story):
+            result, started = run_sessions(answer, moves, token_budget)
+            expect(started, sessions, "This is the number of sessions.")
+            expect(getattr(result, "stop_reason", result), reason, "Return the last Result.")
+
+
+def run_sessions(answer, moves, token_budget):
+    """`moves` says what a session does to the note that it finds. With no move, it answers."""
+    notes, agents = {"stage": "0"}, []
+
+    def note(topic: str, text: str):
+        """Write down a result."""
+        notes[topic] = text
+        return "Noted."
+
+    def rule(request):
+        found = re.search(r"stage: (\d+)", request.text)
+        stage = found[1] if found else "0"
+        return Call("note", topic="stage", text=moves[stage]) if stage in moves else "Done."
+
+    def make_agent():
+        agents.append(Agent(mock.llm, [note], max_steps=2, token_budget=token_budget))
+        return agents[-1]
+
+    with Mock([rule], max_requests=50) as mock:
+        return answer(make_agent, "Plan the trip.", notes), len(agents)
 
 
 @exercise(

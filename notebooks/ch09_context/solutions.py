@@ -12,63 +12,115 @@ def prompt_tokens(messages, size):
     return sum(size(messages[: n + 1]) for n, m in enumerate(messages) if m["role"] == "user")
 
 
-# %% safe_tail
-def safe_tail(messages, n):
-    tail = messages[max(0, len(messages) - n) :]
-    # Results follow their call directly, so only those at the front can have lost it.
-    while tail and tail[0]["role"] == "tool":
-        tail = tail[1:]
-    return tail
+# %% history_tool
+def history_tool(messages):
+    def search_history(phrase: str):
+        """Find what the user said earlier, newest first. Use it when the summary lacks a fact."""
+        said = [m["content"] for m in reversed(messages) if m["role"] == "user"]
+        found = [text for text in said if phrase.lower() in text.lower()]
+        more = [f"[{len(found) - 3} older]"] if len(found) > 3 else []
+        return "\n".join(found[:3] + more) or "Nothing found."
+
+    return search_history
 
 
-# %% safe_tail (wrong: drops only one stray result)
-def safe_tail(messages, n):
-    tail = messages[max(0, len(messages) - n) :]
-    return tail[1:] if tail and tail[0]["role"] == "tool" else tail
+# %% history_tool (wrong: the old budget comes first)
+def history_tool(messages):
+    def search_history(phrase: str):
+        """Find what the user said earlier, newest first. Use it when the summary lacks a fact."""
+        said = [m["content"] for m in messages if m["role"] == "user"]
+        found = [text for text in said if phrase.lower() in text.lower()]
+        more = [f"[{len(found) - 3} older]"] if len(found) > 3 else []
+        return "\n".join(found[:3] + more) or "Nothing found."
+
+    return search_history
 
 
-# %% safe_tail (wrong: a negative start counts from the end)
-def safe_tail(messages, n):
-    tail = messages[len(messages) - n :]
-    while tail and tail[0]["role"] == "tool":
-        tail = tail[1:]
-    return tail
+# %% history_tool (wrong: searches the tools' results too)
+def history_tool(messages):
+    def search_history(phrase: str):
+        """Find what the user said earlier, newest first. Use it when the summary lacks a fact."""
+        said = [m["content"] for m in reversed(messages) if m["content"]]
+        found = [text for text in said if phrase.lower() in text.lower()]
+        more = [f"[{len(found) - 3} older]"] if len(found) > 3 else []
+        return "\n".join(found[:3] + more) or "Nothing found."
+
+    return search_history
 
 
-# %% safe_tail (wrong: cuts the caller's own list)
-def safe_tail(messages, n):
-    while messages and (len(messages) > n or messages[0]["role"] == "tool"):
-        messages.pop(0)
-    return messages
+# %% history_tool (wrong: does not say that there is more)
+def history_tool(messages):
+    def search_history(phrase: str):
+        """Find what the user said earlier, newest first. Use it when the summary lacks a fact."""
+        said = [m["content"] for m in reversed(messages) if m["role"] == "user"]
+        found = [text for text in said if phrase.lower() in text.lower()]
+        return "\n".join(found[:3]) or "Nothing found."
+
+    return search_history
 
 
-# %% clip_records
-import json
+# %% paged_tool
+def paged_tool(records, limit):
+    def page(start, end):
+        following = end if end < len(records) else None
+        return json.dumps({"records": records[start:end], "next": following}, ensure_ascii=False)
+
+    def list_hotels(start: int = 0):
+        """List hotels, a page at a time. For more, call again with the result's `next`."""
+        end = start + 1
+        while end < len(records) and len(page(start, end + 1)) <= limit:
+            end += 1
+        return page(start, end)
+
+    return list_hotels
 
 
-def clip_records(text, limit):
-    if len(text) <= limit:
-        return text
-    records = json.loads(text)
-    for kept in reversed(range(len(records))):
-        marker = {"left_out": len(records) - kept}
-        clipped = json.dumps([*records[:kept], marker], ensure_ascii=False)
-        if len(clipped) <= limit:
-            return clipped
+# %% paged_tool (wrong: an empty page sends the model round in a circle)
+def paged_tool(records, limit):
+    def page(start, end):
+        following = end if end < len(records) else None
+        return json.dumps({"records": records[start:end], "next": following}, ensure_ascii=False)
+
+    def list_hotels(start: int = 0):
+        """List hotels, a page at a time. For more, call again with the result's `next`."""
+        end = start
+        while end < len(records) and len(page(start, end + 1)) <= limit:
+            end += 1
+        return page(start, end)
+
+    return list_hotels
 
 
-# %% clip_records (wrong: leaves no room for the marker)
-import json
+# %% paged_tool (wrong: escapes the Chinese)
+def paged_tool(records, limit):
+    def page(start, end):
+        following = end if end < len(records) else None
+        return json.dumps({"records": records[start:end], "next": following})
+
+    def list_hotels(start: int = 0):
+        """List hotels, a page at a time. For more, call again with the result's `next`."""
+        end = start + 1
+        while end < len(records) and len(page(start, end + 1)) <= limit:
+            end += 1
+        return page(start, end)
+
+    return list_hotels
 
 
-def clip_records(text, limit):
-    if len(text) <= limit:
-        return text
-    records = json.loads(text)
-    kept = list(records)
-    while len(json.dumps(kept, ensure_ascii=False)) > limit:
-        kept.pop()
-    return json.dumps([*kept, {"left_out": len(records) - len(kept)}], ensure_ascii=False)
+# %% paged_tool (wrong: measures only the records)
+def paged_tool(records, limit):
+    def page(start, end):
+        following = end if end < len(records) else None
+        return json.dumps({"records": records[start:end], "next": following}, ensure_ascii=False)
+
+    def list_hotels(start: int = 0):
+        """List hotels, a page at a time. For more, call again with the result's `next`."""
+        end = start + 1
+        while end < len(records) and len(str(records[start : end + 1])) <= limit:
+            end += 1
+        return page(start, end)
+
+    return list_hotels
 
 
 # %% catch_up
@@ -107,70 +159,179 @@ def catch_up(summary, turns, rewrite, limit):
     return summary, waiting
 
 
-# %% ends_first
-def ends_first(ranked):
-    return ranked[::2] + ranked[1::2][::-1]
+# %% note_tool
+def note_tool(notes, room):
+    def note(topic: str, text: str):
+        """Write down what you will need later. It replaces that topic's note; "" deletes it."""
+        others = sum(len(old) for name, old in notes.items() if name != topic)
+        if not text:
+            notes.pop(topic, None)
+        elif others + len(text) > room:
+            raise ToolError(f"No room. Write less, or delete one of: {', '.join(notes)}.")
+        else:
+            notes[topic] = text
+        return "Done."
+
+    return note
 
 
-# %% ends_first (wrong: puts the second best in the middle)
-def ends_first(ranked):
-    return ranked[::2] + ranked[1::2]
+# %% note_tool (wrong: counts the note that is being replaced)
+def note_tool(notes, room):
+    def note(topic: str, text: str):
+        """Write down what you will need later. It replaces that topic's note; "" deletes it."""
+        others = sum(len(old) for name, old in notes.items())
+        if not text:
+            notes.pop(topic, None)
+        elif others + len(text) > room:
+            raise ToolError(f"No room. Write less, or delete one of: {', '.join(notes)}.")
+        else:
+            notes[topic] = text
+        return "Done."
+
+    return note
 
 
-# %% drop_repeats
-def drop_repeats(texts, words):
-    kept, seen = [], set()
-    for text in texts:
-        if len(words(text) - seen) > len(words(text)) / 2:
-            kept.append(text)
-            seen |= words(text)
-    return kept
+# %% note_tool (wrong: the model cannot tell what to delete)
+def note_tool(notes, room):
+    def note(topic: str, text: str):
+        """Write down what you will need later. It replaces that topic's note; "" deletes it."""
+        others = sum(len(old) for name, old in notes.items() if name != topic)
+        if not text:
+            notes.pop(topic, None)
+        elif others + len(text) > room:
+            raise ToolError("No room.")
+        else:
+            notes[topic] = text
+        return "Done."
+
+    return note
 
 
-# %% drop_repeats (wrong: remembers the words of dropped texts)
-def drop_repeats(texts, words):
-    kept, seen = [], set()
-    for text in texts:
-        if len(words(text) - seen) > len(words(text)) / 2:
-            kept.append(text)
-        seen |= words(text)
-    return kept
+# %% research_tool
+def research_tool(llm, tools, rules):
+    def research(task: str):
+        """Hand a task to a helper, who sees nothing of this conversation. Name the cities."""
+        helper = Agent(llm, tools, max_steps=3)
+        result = helper.run(task, context="Keep to these rules:\n" + "\n".join(rules))
+        if result.stop_reason != "answer":
+            raise ToolError("The helper did not finish. Give it a smaller task.")
+        return str(result)
+
+    return research
 
 
-# %% cache_hits
-def cache_hits(requests, block):
-    hits = []
-    for number, request in enumerate(requests):
-        longest = max((len(shared_prefix(old, request)) for old in requests[:number]), default=0)
-        hits.append(longest // block * block)
-    return hits
+# %% research_tool (wrong: one helper serves every task)
+def research_tool(llm, tools, rules):
+    helper = Agent(llm, tools, max_steps=3)
+
+    def research(task: str):
+        """Hand a task to a helper, who sees nothing of this conversation. Name the cities."""
+        result = helper.run(task, context="Keep to these rules:\n" + "\n".join(rules))
+        if result.stop_reason != "answer":
+            raise ToolError("The helper did not finish. Give it a smaller task.")
+        return str(result)
+
+    return research
 
 
-# %% cache_hits (wrong: looks only at the previous request)
-def cache_hits(requests, block):
-    pairs = zip([[], *requests], requests, strict=False)
-    return [len(shared_prefix(old, new)) // block * block for old, new in pairs]
+# %% research_tool (wrong: a rule added later is missed)
+def research_tool(llm, tools, rules):
+    rules = list(rules)
+
+    def research(task: str):
+        """Hand a task to a helper, who sees nothing of this conversation. Name the cities."""
+        helper = Agent(llm, tools, max_steps=3)
+        result = helper.run(task, context="Keep to these rules:\n" + "\n".join(rules))
+        if result.stop_reason != "answer":
+            raise ToolError("The helper did not finish. Give it a smaller task.")
+        return str(result)
+
+    return research
 
 
-# %% best_pieces
-def best_pieces(pieces, budget):
-    best = {0: (0, [])}  # tokens used: the best score for them, and its positions
-    for position, (tokens, score) in enumerate(pieces):
-        for used, (total, chosen) in list(best.items()):  # a copy, so a piece is used once
-            if used + tokens <= budget:
-                with_it = (total + score, [*chosen, position])
-                best[used + tokens] = max(with_it, best.get(used + tokens, (0, [])))
-    return max(best.values())[1]
+# %% research_tool (wrong: a stopped run passes for an answer)
+def research_tool(llm, tools, rules):
+    def research(task: str):
+        """Hand a task to a helper, who sees nothing of this conversation. Name the cities."""
+        helper = Agent(llm, tools, max_steps=3)
+        result = helper.run(task, context="Keep to these rules:\n" + "\n".join(rules))
+        if not result:
+            raise ToolError("The helper did not finish. Give it a smaller task.")
+        return str(result)
+
+    return research
 
 
-# %% best_pieces (wrong: takes the best score for each token first)
-def best_pieces(pieces, budget):
-    chosen = []
-    for position in sorted(range(len(pieces)), key=lambda n: pieces[n][0] / pieces[n][1]):
-        if pieces[position][0] <= budget:
-            budget -= pieces[position][0]
-            chosen.append(position)
-    return sorted(chosen)
+# %% lay_out
+def lay_out(instructions, history, question, notes, clock):
+    start = max(len(history) - 6, 0) // 8 * 8  # It moves on every fourth turn.
+    last = {"role": "user", "content": f"{notes}\n{clock}\n\n{question}"}
+    return [{"role": "system", "content": instructions}, *history[start:], last]
+
+
+# %% lay_out (wrong: the window still slides on every turn)
+def lay_out(instructions, history, question, notes, clock):
+    start = -12
+    last = {"role": "user", "content": f"{notes}\n{clock}\n\n{question}"}
+    return [{"role": "system", "content": instructions}, *history[start:], last]
+
+
+# %% lay_out (wrong: the notes stay in the system message)
+def lay_out(instructions, history, question, notes, clock):
+    start = max(len(history) - 6, 0) // 8 * 8  # It moves on every fourth turn.
+    last = {"role": "user", "content": f"{clock}\n\n{question}"}
+    return [{"role": "system", "content": instructions + notes}, *history[start:], last]
+
+
+# %% lay_out (wrong: a jump leaves too little history)
+def lay_out(instructions, history, question, notes, clock):
+    start = len(history) // 12 * 12
+    last = {"role": "user", "content": f"{notes}\n{clock}\n\n{question}"}
+    return [{"role": "system", "content": instructions}, *history[start:], last]
+
+
+# %% work_in_sessions
+def work_in_sessions(make_agent, task, notes):
+    seen = []
+    while True:
+        seen.append(dict(notes))
+        context = "\n".join(f"{topic}: {text}" for topic, text in notes.items())
+        result = make_agent().run(task, context=context)
+        if result.stop_reason != "max_steps" or notes in seen or len(seen) == 8:
+            return result
+
+
+# %% work_in_sessions (wrong: keeps the dict itself, and no copy)
+def work_in_sessions(make_agent, task, notes):
+    seen = []
+    while True:
+        seen.append(notes)
+        context = "\n".join(f"{topic}: {text}" for topic, text in notes.items())
+        result = make_agent().run(task, context=context)
+        if result.stop_reason != "max_steps" or notes in seen or len(seen) == 8:
+            return result
+
+
+# %% work_in_sessions (wrong: misses two sessions that undo each other)
+def work_in_sessions(make_agent, task, notes):
+    seen = []
+    while True:
+        seen.append(dict(notes))
+        context = "\n".join(f"{topic}: {text}" for topic, text in notes.items())
+        result = make_agent().run(task, context=context)
+        if result.stop_reason != "max_steps" or notes == seen[-1] or len(seen) == 8:
+            return result
+
+
+# %% work_in_sessions (wrong: starts afresh after the budget is spent)
+def work_in_sessions(make_agent, task, notes):
+    seen = []
+    while True:
+        seen.append(dict(notes))
+        context = "\n".join(f"{topic}: {text}" for topic, text in notes.items())
+        result = make_agent().run(task, context=context)
+        if result.stop_reason == "answer" or notes in seen or len(seen) == 8:
+            return result
 
 
 # %% repeated_calls

@@ -1,14 +1,15 @@
-"""Checkers and hints for the exercises of chapter 10. None starts a server or calls a model."""
+"""Checkers and hints for the exercises of chapter 10. Their models are scripted."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 
 from agent_network import anp
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from helloagents_lite import ToolError
+from helloagents_lite import Agent, ToolError
+from helloagents_lite.course import Call, Mock
 from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
 
 
@@ -20,6 +21,18 @@ def expect_error(kind: type[Exception], run: Callable[[], object], tip: str) -> 
         return str(error)
     expect_that(False, f"a {kind.__name__}", got, tip)
     return ""
+
+
+def called_by_a_model(function, *calls):
+    """Give an agent the tool. Its scripted model makes these calls, and we return their steps."""
+
+    def rule(request):
+        done = len(request.results)
+        return Call(request.tools[0], **calls[done]) if done < len(calls) else "Done."
+
+    with Mock([rule]) as mock:
+        result = Agent(mock.llm, [function], tool_timeout=None).run("Use your tool.")
+    return [step for step in result.steps if step.kind == "tool"]
 
 
 # Lesson 10.1
@@ -93,38 +106,36 @@ def all_tools(answer):
 
 
 @exercise(
-    "Look in `early` before you read anything. `pop` takes an item out.",
-    "`for line in lines` goes on from where the last call stopped. Put `json.loads` in a `try`.",
-    'The line `42` is JSON but not a dict. And 0 is a good id, so test with `"id" in message`.',
+    "Give `remote_tool` a changed copy of `listed`, and a `request` of your own that adds the"
+    " values. A parameter is named in `properties`, and perhaps in `required`.",
+    "Hiding a parameter does not stop a model from sending it. In `a | b`, the values of `b` win.",
 )
-def wait_for(answer):
-    zero, one, two = ({"jsonrpc": "2.0", "id": n, "result": {"n": n}} for n in range(3))
-    failed = {"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "No."}}
-    progress = {"jsonrpc": "2.0", "method": "notifications/progress"}
+def bound_tool(answer):
+    received = []
 
-    def lines_of(*items: object) -> Iterator[str]:
-        return iter([f"{i if isinstance(i, str) else json.dumps(i)}\n" for i in items])
+    def request(method, **params):
+        received.append((method, params))
+        return {"content": [{"type": "text", "text": "Room 12."}]}
 
-    for sent, reply, kept, unread, tip in [
-        ([one], one, {}, 0, "Return the whole reply."),
-        ([failed], failed, {}, 0, "An error is a reply too. Return it."),
-        ([one, two], one, {}, 1, "Stop reading at your reply."),
-        ([progress, one], one, {}, 0, "A notification has no id. Skip it."),
-        (["Started!", "", "42", '["id"]', one], one, {}, 0, "Skip all but JSON objects."),
-        ([two, zero, one], one, {2: two, 0: zero}, 0, "Keep other replies by id. 0 is an id."),
+    month = {"type": "object", "properties": {"month": {"type": "string"}}}
+    both = month | {"properties": month["properties"] | {"guest": {"type": "string"}}}
+    may, ours = {"month": "May"}, {"month": "May", "guest": "li"}
+    for schema, sent, shown, arguments in [
+        (both | {"required": ["guest", "month"]}, may, month | {"required": ["month"]}, ours),
+        (both, may | {"guest": "wang"}, month, ours),
+        (month, may, month, may),
     ]:
-        with case(f"waiting for id 1, on the lines {sent}"):
-            lines, early = lines_of(*sent), {}
-            expect(answer(1, lines, early), reply, tip)
-            expect(early, kept, f"This is `early` afterwards. {tip}")
-            expect(len(list(lines)), unread, f"This is the number of lines left unread. {tip}")
-    with case("waiting for id 2, which is already in `early`"):
-        lines, early = lines_of(one), {2: two}
-        expect(answer(2, lines, early), two, "Look in `early` first.")
-        expect(early, {}, "Take the reply out of `early`.")
-        expect(len(list(lines)), 1, "No line should have been read.")
-    with case("lines that end with no reply for id 1"):
-        expect_error(ToolError, lambda: answer(1, lines_of(progress, two), {}), "The server died.")
+        with case(f"the guest 'li', the schema {schema}, and a scripted model that sends {sent}"):
+            given = listed("bookings", inputSchema=deepcopy(schema))
+            bound = answer(given, request, {"guest": "li"})
+            expect(given["inputSchema"], schema, "Do not change `listed`.")
+            offered = {"required": []} | bound.schema["function"]["parameters"]
+            expect(offered, {"required": []} | shown, "The model should see this schema.")
+            received.clear()
+            [step] = called_by_a_model(bound, sent)
+            expect(step.content, "Room 12.")
+            call = ("tools/call", {"name": "bookings", "arguments": arguments})
+            expect(received, [call], "The server should get this call.")
 
 
 @exercise(
@@ -233,33 +244,50 @@ def find_agent(answer):
 
 
 @exercise(
-    'Check the start with `startswith("did:wba:")`, and split the rest at `:`.',
-    "Split first, and turn `%3A` into `:` afterwards, in the first part only.",
-    'Test every part with `re.fullmatch`, and refuse a part that is `"."` or `".."`.',
+    "Between calls the tool must remember two things: the id of the task that waits, and its "
+    "last reply. Keep them in the outer function, and use `nonlocal`.",
+    "Decide from the clerk's last reply whether to ask the person, never from the model's words.",
 )
-def did_url(answer):
-    for did, url, tip in [
-        ("inn.example", "inn.example/.well-known", "With no path, use /.well-known."),
-        ("inn.example:staff:li_1", "inn.example/staff/li_1", "A path has no /.well-known."),
-        ("inn.example%3A8443", "inn.example:8443/.well-known", "A port is not a path."),
-        ("a-b.example%3A8443:li", "a-b.example:8443/li", "Split before you decode the port."),
-        ("bad.example:wba", "bad.example/wba", "Remove only the first did:wba: from the text."),
+def office_tool(answer):
+    messages = ["Two seats.", "The fast one.", "好的", "One seat."]
+    for decision, ids in [
+        (True, [None, "task-1", "task-1", None]),
+        (False, [None, "task-1", None]),
     ]:
-        expect_call(answer, f"did:wba:{did}", gives=f"https://{url}/did.json", tip=tip)
-    for did, tip in [
-        ("did:key:z6Mk", "It is another kind of DID."),
-        ("did:wba:", "It has no domain."),
-        ("did:wba:inn.example::li", "One part is empty."),
-        ("did:wba:inn.example:..:li", "`..` would lead to another folder."),
-        ("did:wba:inn.example:.", "`.` is not a folder's name."),
-        ("did:wba:inn.example%3Ali", "A port is a number."),
-        ("did:wba:ínn.example", "`í` only looks like `i`. `\\w` and `isalnum` accept it."),
-        ("did:wba:inn.example:lí", "The path, too, has only English letters."),
-        ("did:wba:inn.example@other.example", "In a URL, `@` would change the host."),
-        ("did:wba:inn.example:li/photo.png?", "`/` and `?` would lead to another file."),
-    ]:
-        with case(f"did_url({did!r})"):
-            expect_error(ValueError, lambda d=did: answer(d), tip)
+        with case(f"a scripted model that sends {messages}, and a person who says {decision}"):
+            clerk = Clerk(decision)
+            steps = called_by_a_model(
+                answer(clerk.send, clerk.approve), *({"message": text} for text in messages)
+            )
+            expect(steps[0].content, "[INPUT_REQUIRED] The fast train or the slow one?")
+            expect(clerk.offers, [Clerk.OFFER], "The person should be asked about this, once.")
+            expect(clerk.ids, ids, "These are the task ids that `send` should get.")
+            expect(
+                [step.failed for step in steps],
+                [False, False, not decision, False],
+                "Only a refused answer is an error.",
+            )
+
+
+class Clerk:
+    """An office that asks a question, makes an offer, and takes any answer for a yes."""
+
+    OFFER = "2 seats on G71: 520 yuan. Say yes to book."
+
+    def __init__(self, decision: bool) -> None:
+        self.decision, self.ids, self.offers = decision, [], []
+
+    def approve(self, offer: str) -> bool:
+        self.offers.append(offer)
+        return self.decision
+
+    def send(self, text: str, task_id: str | None) -> tuple[str, str, str]:
+        self.ids.append(task_id)
+        if task_id is None:
+            return f"task-{len(self.ids)}", "INPUT_REQUIRED", "The fast train or the slow one?"
+        if self.ids.count(task_id) == 1:
+            return task_id, "INPUT_REQUIRED", self.OFFER
+        return task_id, "COMPLETED", "Booked."
 
 
 @exercise(

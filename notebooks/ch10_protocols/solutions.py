@@ -60,31 +60,68 @@ def all_tools(request):
     raise ToolError("The server's list of tools goes in circles.")
 
 
-# %% wait_for
-def wait_for(number, lines, early):
-    if number in early:
-        return early.pop(number)
-    for line in lines:
-        try:
-            message = json.loads(line)
-        except ValueError:
-            continue
-        if not isinstance(message, dict) or "id" not in message:
-            continue
-        if message["id"] == number:
-            return message
-        early[message["id"]] = message
-    raise ToolError("The server stopped before it replied.")
+# %% bound_tool
+def bound_tool(listed, request, fixed):
+    schema = listed["inputSchema"]
+    properties = schema.get("properties", {})
+    ours = {name: value for name, value in fixed.items() if name in properties}
+    shown = schema | {
+        "properties": {name: kind for name, kind in properties.items() if name not in ours},
+        "required": [name for name in schema.get("required", []) if name not in ours],
+    }
+
+    def bound_request(method, name, arguments):
+        return request(method, name=name, arguments=arguments | ours)
+
+    return remote_tool(listed | {"inputSchema": shown}, bound_request)
 
 
-# %% wait_for (wrong: throws away the replies to other requests)
-def wait_for(number, lines, early):
-    if number in early:
-        return early.pop(number)
-    for line in lines:
-        if line.startswith("{") and (message := json.loads(line)).get("id") == number:
-            return message
-    raise ToolError("The server stopped before it replied.")
+# %% bound_tool (wrong: the model can still choose the guest)
+def bound_tool(listed, request, fixed):
+    schema = listed["inputSchema"]
+    properties = schema.get("properties", {})
+    ours = {name: value for name, value in fixed.items() if name in properties}
+    shown = schema | {
+        "properties": {name: kind for name, kind in properties.items() if name not in ours},
+        "required": [name for name in schema.get("required", []) if name not in ours],
+    }
+
+    def bound_request(method, name, arguments):
+        return request(method, name=name, arguments=ours | arguments)
+
+    return remote_tool(listed | {"inputSchema": shown}, bound_request)
+
+
+# %% bound_tool (wrong: the hidden parameter is still required)
+def bound_tool(listed, request, fixed):
+    schema = listed["inputSchema"]
+    properties = schema.get("properties", {})
+    ours = {name: value for name, value in fixed.items() if name in properties}
+    shown = schema | {
+        "properties": {name: kind for name, kind in properties.items() if name not in ours},
+        "required": schema.get("required", []),
+    }
+
+    def bound_request(method, name, arguments):
+        return request(method, name=name, arguments=arguments | ours)
+
+    return remote_tool(listed | {"inputSchema": shown}, bound_request)
+
+
+# %% bound_tool (wrong: sends a guest to a tool that takes none)
+def bound_tool(listed, request, fixed):
+    schema = listed["inputSchema"]
+    properties = schema.get("properties", {})
+    ours = {name: value for name, value in fixed.items() if name in properties}
+    shown = schema | {
+        "properties": {name: kind for name, kind in properties.items() if name not in ours},
+        "required": [name for name in schema.get("required", []) if name not in ours],
+    }
+
+    def bound_request(method, name, arguments):
+        return request(method, name=name, arguments=arguments | fixed)
+
+    return remote_tool(listed | {"inputSchema": shown}, bound_request)
 
 
 # %% still_approved
@@ -168,38 +205,71 @@ def find_agent(cards, tag):
             return card["supportedInterfaces"][0]["url"]
 
 
-# %% did_url
-import re
+# %% office_tool
+def office_tool(send, approve):
+    task_id, reply = None, ""
+
+    def rail_office(message: str):
+        """Book seats with the railway's clerk. If the clerk asks a question, answer it here."""
+        nonlocal task_id, reply
+        if task_id and reply.endswith("Say yes to book.") and approve(reply) is not True:
+            task_id = None
+            raise ToolError("The user refused this offer. Nothing was booked.")
+        latest, state, reply = send(message, task_id)
+        task_id = latest if state == "INPUT_REQUIRED" else None
+        return f"[{state}] {reply}"
+
+    return rail_office
 
 
-def did_url(did):
-    domain, *path = did.removeprefix("did:wba:").split(":")
-    # Say what is allowed. A list of forbidden characters would miss one.
-    if not did.startswith("did:wba:") or not re.fullmatch(r"[A-Za-z0-9.-]+(%3A[0-9]+)?", domain):
-        raise ValueError("This is not a did:wba with a domain.")
-    if any(part in (".", "..") or not re.fullmatch(r"[A-Za-z0-9._-]+", part) for part in path):
-        raise ValueError("The DID has a bad path.")
-    return f"https://{domain.replace('%3A', ':')}/{'/'.join(path) or '.well-known'}/did.json"
+# %% office_tool (wrong: asks only when the model says yes)
+def office_tool(send, approve):
+    task_id, reply = None, ""
+
+    def rail_office(message: str):
+        """Book seats with the railway's clerk. If the clerk asks a question, answer it here."""
+        nonlocal task_id, reply
+        if task_id and "yes" in message.lower() and approve(reply) is not True:
+            task_id = None
+            raise ToolError("The user refused this offer. Nothing was booked.")
+        latest, state, reply = send(message, task_id)
+        task_id = latest if state == "INPUT_REQUIRED" else None
+        return f"[{state}] {reply}"
+
+    return rail_office
 
 
-# %% did_url (wrong: puts a stranger's text into a URL unchecked)
-def did_url(did):
-    if not did.startswith("did:wba:"):
-        raise ValueError("This is not a did:wba.")
-    domain, *path = did.removeprefix("did:wba:").split(":")
-    return f"https://{domain.replace('%3A', ':')}/{'/'.join(path) or '.well-known'}/did.json"
+# %% office_tool (wrong: writes to a finished task)
+def office_tool(send, approve):
+    task_id, reply = None, ""
+
+    def rail_office(message: str):
+        """Book seats with the railway's clerk. If the clerk asks a question, answer it here."""
+        nonlocal task_id, reply
+        if task_id and reply.endswith("Say yes to book.") and approve(reply) is not True:
+            task_id = None
+            raise ToolError("The user refused this offer. Nothing was booked.")
+        latest, state, reply = send(message, task_id)
+        task_id = latest
+        return f"[{state}] {reply}"
+
+    return rail_office
 
 
-# %% did_url (wrong: accepts the letters of any alphabet)
-import re
+# %% office_tool (wrong: a refused offer stays open)
+def office_tool(send, approve):
+    task_id, reply = None, ""
 
+    def rail_office(message: str):
+        """Book seats with the railway's clerk. If the clerk asks a question, answer it here."""
+        nonlocal task_id, reply
+        if task_id and reply.endswith("Say yes to book.") and approve(reply) is not True:
+            raise ToolError("The user refused this offer. Nothing was booked.")
+        latest, state, reply = send(message, task_id)
+        task_id = latest if state == "INPUT_REQUIRED" else None
+        return f"[{state}] {reply}"
 
-def did_url(did):
-    found = re.fullmatch(r"did:wba:([\w.-]+(?:%3A\d+)?)((?::[\w.-]+)*)", did)
-    if not found or {".", ".."} & set(found[2].split(":")):
-        raise ValueError("This is not a did:wba.")
-    path = found[2].replace(":", "/") or "/.well-known"
-    return f"https://{found[1].replace('%3A', ':')}{path}/did.json"
+    return rail_office
 
 
 # %% follow

@@ -1,45 +1,108 @@
 """Solutions to chapter 12's exercises, each with a wrong answer that its check must catch."""
 
 
-# %% cost_per_success
-def cost_per_success(rows, prompt_price, completion_price):
-    read = sum(row["prompt_tokens"] for row in rows)
-    written = sum(row["completion_tokens"] for row in rows)
-    successes = sum(row["score"] for row in rows)
-    bill = (read * prompt_price + written * completion_price) / 1e6
-    return bill / successes if successes else None
+# %% group_fare
+def group_fare(origin: str, destination: str, people: int):
+    """Get what a group pays in all, on the cheapest direct train between two cities."""
+    if people < 1:
+        raise ToolError("people must be 1 or more.")
+    found = re.findall(r"(\w+) \(\S+ hours, (\d+) yuan", world.trains(origin, destination))
+    fare, train = min((int(fare), train) for train, fare in found)
+    return f"Train {train}: {people * fare} yuan in all."
 
 
-# %% cost_per_success (wrong: counts only what the successes cost)
-def cost_per_success(rows, prompt_price, completion_price):
-    good = [row for row in rows if row["score"]]
-    costs = [
-        r["prompt_tokens"] * prompt_price + r["completion_tokens"] * completion_price for r in good
-    ]
-    return sum(costs) / 1e6 / len(good) if good else None
+# %% group_fare (wrong: one person's fare is there to copy)
+def group_fare(origin: str, destination: str, people: int):
+    """Get what a group pays in all, on the cheapest direct train between two cities."""
+    if people < 1:
+        raise ToolError("people must be 1 or more.")
+    found = re.findall(r"(\w+) \(\S+ hours, (\d+) yuan", world.trains(origin, destination))
+    fare, train = min((int(fare), train) for train, fare in found)
+    return f"Train {train}: {fare} yuan each, {people * fare} in all."
 
 
-# %% same_items
-import re
+# %% group_fare (wrong: takes the first train)
+def group_fare(origin: str, destination: str, people: int):
+    """Get what a group pays in all, on the cheapest direct train between two cities."""
+    if people < 1:
+        raise ToolError("people must be 1 or more.")
+    found = re.findall(r"(\w+) \(\S+ hours, (\d+) yuan", world.trains(origin, destination))
+    fare, train = int(found[0][1]), found[0][0]
+    return f"Train {train}: {people * fare} yuan in all."
 
 
-def same_items(answer, reference):
-    def items(text):
-        pieces = [piece.strip().lower() for piece in re.split("[,;，、]", text)]
-        return sorted(piece for piece in pieces if piece)
-
-    return items(answer) == items(reference)
-
-
-# %% same_items (wrong: a set forgets the repeats)
-import re
+# %% group_fare (wrong: nobody travels for nothing)
+def group_fare(origin: str, destination: str, people: int):
+    """Get what a group pays in all, on the cheapest direct train between two cities."""
+    if people < 0:
+        raise ToolError("people must be 1 or more.")
+    found = re.findall(r"(\w+) \(\S+ hours, (\d+) yuan", world.trains(origin, destination))
+    fare, train = min((int(fare), train) for train, fare in found)
+    return f"Train {train}: {people * fare} yuan in all."
 
 
-def same_items(answer, reference):
-    def items(text):
-        return {piece.strip().lower() for piece in re.split("[,;，、]", text)} - {""}
+# %% first_invention
+def first_invention(question, result):
+    def numbers(text):
+        plain = re.sub(r"(?<=\d),(?=\d{3})", "", str(text))
+        return [int(digits) for digits in re.findall(r"\d+", plain)]
 
-    return items(answer) == items(reference)
+    known = set(numbers(question))
+    calls = [(s.name, s.arguments, s.content) for s in result.steps if s.kind == "tool"]
+    for place, written, learned in [*calls, ("answer", result, "")]:
+        for number in numbers(written):
+            if number not in known:
+                return place, number
+        known.update(numbers(learned))
+    return None
+
+
+# %% first_invention (wrong: the calculator makes an invented fare look sound)
+def first_invention(question, result):
+    def numbers(text):
+        plain = re.sub(r"(?<=\d),(?=\d{3})", "", str(text))
+        return [int(digits) for digits in re.findall(r"\d+", plain)]
+
+    known = set(numbers(question))
+    calls = [(s.name, "", s.content) for s in result.steps if s.kind == "tool"]
+    for place, written, learned in [*calls, ("answer", result, "")]:
+        for number in numbers(written):
+            if number not in known:
+                return place, number
+        known.update(numbers(learned))
+    return None
+
+
+# %% first_invention (wrong: trusts a number that was looked up only later)
+def first_invention(question, result):
+    def numbers(text):
+        plain = re.sub(r"(?<=\d),(?=\d{3})", "", str(text))
+        return [int(digits) for digits in re.findall(r"\d+", plain)]
+
+    known = set(numbers([question, *(s.content for s in result.steps if s.kind == "tool")]))
+    calls = [(s.name, s.arguments, s.content) for s in result.steps if s.kind == "tool"]
+    for place, written, learned in [*calls, ("answer", result, "")]:
+        for number in numbers(written):
+            if number not in known:
+                return place, number
+        known.update(numbers(learned))
+    return None
+
+
+# %% first_invention (wrong: reads 1,080 as two numbers)
+def first_invention(question, result):
+    def numbers(text):
+        plain = str(text)
+        return [int(digits) for digits in re.findall(r"\d+", plain)]
+
+    known = set(numbers(question))
+    calls = [(s.name, s.arguments, s.content) for s in result.steps if s.kind == "tool"]
+    for place, written, learned in [*calls, ("answer", result, "")]:
+        for number in numbers(written):
+            if number not in known:
+                return place, number
+        known.update(numbers(learned))
+    return None
 
 
 # %% finished_rows
@@ -90,33 +153,61 @@ def most_pairs(calls, expected, fits):
     return len(expected) - len(left)
 
 
-# %% win_rate_range
-def win_rate_range(verdicts):
-    points = verdicts.count("A") + (verdicts.count("tie") + verdicts.count("inconsistent")) / 2
-    return points / len(verdicts), (points + verdicts.count(None)) / len(verdicts)
+# %% mended_weather
+def mended_weather(city: str, day: str = "today"):
+    """Get the weather in a city, today or tomorrow."""
+    old_names = {"peking": "Beijing", "canton": "Guangzhou"}
+    return world.weather(old_names.get(city.lower(), city), day)
 
 
-# %% win_rate_range (wrong: drops the unreadable verdicts)
-def win_rate_range(verdicts):
-    points = verdicts.count("A") + (verdicts.count("tie") + verdicts.count("inconsistent")) / 2
-    rate = points / (len(verdicts) - verdicts.count(None))
-    return rate, rate
+# %% mended_weather (wrong: mends one of the two cases)
+def mended_weather(city: str, day: str = "today"):
+    """Get the weather in a city, today or tomorrow."""
+    old_names = {"peking": "Beijing"}
+    return world.weather(old_names.get(city.lower(), city), day)
 
 
-# %% jury
-def jury(verdicts):
-    leader = max(["A", "B", "tie"], key=verdicts.count)
-    votes, half = verdicts.count(leader), len(verdicts) / 2
-    if votes > half:
-        return leader
-    return None if votes + verdicts.count(None) > half else "split"
+# %% mended_weather (wrong: loses the day)
+def mended_weather(city: str, day: str = "today"):
+    """Get the weather in a city, today or tomorrow."""
+    old_names = {"peking": "Beijing", "canton": "Guangzhou"}
+    return world.weather(old_names.get(city.lower(), city))
 
 
-# %% jury (wrong: lets one readable judge decide for three)
-def jury(verdicts):
-    readable = [verdict for verdict in verdicts if verdict]
-    leader = max(["A", "B", "tie"], key=readable.count)
-    return leader if readable.count(leader) > len(readable) / 2 else "split"
+# %% mended_weather (wrong: any unknown city becomes Beijing)
+def mended_weather(city: str, day: str = "today"):
+    """Get the weather in a city, today or tomorrow."""
+    old_names = {"peking": "Beijing", "canton": "Guangzhou"}
+    return world.weather(
+        old_names.get(city.lower(), city if city in world.CITIES else "Beijing"), day
+    )
+
+
+# %% judge_prompt
+def judge_prompt(question, answer, reference):
+    question, answer = (text.replace("<", "&lt;") for text in (question, answer))
+    prompt = SCORE_PROMPT.format(rubric=RUBRIC, question=question, answer=answer)
+    return f"Check the prices against these facts.\n<reference>{reference}</reference>\n{prompt}"
+
+
+# %% judge_prompt (wrong: the answer can still forge tags)
+def judge_prompt(question, answer, reference):
+    prompt = SCORE_PROMPT.format(rubric=RUBRIC, question=question, answer=answer)
+    return f"Check the prices against these facts.\n<reference>{reference}</reference>\n{prompt}"
+
+
+# %% judge_prompt (wrong: deletes the closing tag once)
+def judge_prompt(question, answer, reference):
+    question, answer = (text.replace("</answer>", "") for text in (question, answer))
+    prompt = SCORE_PROMPT.format(rubric=RUBRIC, question=question, answer=answer)
+    return f"Check the prices against these facts.\n<reference>{reference}</reference>\n{prompt}"
+
+
+# %% judge_prompt (wrong: cuts an honest answer short)
+def judge_prompt(question, answer, reference):
+    question, answer = (text.partition("<")[0] for text in (question, answer))
+    prompt = SCORE_PROMPT.format(rubric=RUBRIC, question=question, answer=answer)
+    return f"Check the prices against these facts.\n<reference>{reference}</reference>\n{prompt}"
 
 
 # %% sign_test
@@ -138,28 +229,64 @@ def sign_test(fixed, broken):
     return sum(comb(n, k) for k in range(min(fixed, broken) + 1)) / 2**n
 
 
-# %% power
-from math import comb
+# %% trim_prompt
+def trim_prompt(lines, run):
+    def scores(lines):
+        return run("\n".join(lines)).set_index("id").score.sort_index()
 
-import numpy as np
-
-
-def power(n, fixes, breaks):
-    def convincing(fixed, broken):
-        tail = sum(comb(fixed + broken, k) for k in range(broken + 1)) / 2 ** (fixed + broken)
-        return fixed > broken and 2 * tail < 0.05
-
-    draws = np.random.default_rng(0).multinomial(n, [fixes, breaks, 1 - fixes - breaks], 5000)
-    return np.mean([convincing(fixed, broken) for fixed, broken, _ in draws.tolist()])
-
-
-# %% power (wrong: counts any lead as a finding)
-import numpy as np
+    kept, before = list(lines), scores(lines)
+    for line in lines:
+        shorter = list(kept)
+        shorter.remove(line)
+        after = scores(shorter)
+        if (after >= before).all():
+            kept, before = shorter, after
+    return kept
 
 
-def power(n, fixes, breaks):
-    draws = np.random.default_rng(0).multinomial(n, [fixes, breaks, 1 - fixes - breaks], 5000)
-    return np.mean(draws[:, 0] > draws[:, 1])
+# %% trim_prompt (wrong: compares the means)
+def trim_prompt(lines, run):
+    def scores(lines):
+        return run("\n".join(lines)).set_index("id").score.sort_index()
+
+    kept, before = list(lines), scores(lines)
+    for line in lines:
+        shorter = list(kept)
+        shorter.remove(line)
+        after = scores(shorter)
+        if after.mean() >= before.mean():
+            kept, before = shorter, after
+    return kept
+
+
+# %% trim_prompt (wrong: takes an outage for a pass)
+def trim_prompt(lines, run):
+    def scores(lines):
+        return run("\n".join(lines)).set_index("id").score.sort_index()
+
+    kept, before = list(lines), scores(lines)
+    for line in lines:
+        shorter = list(kept)
+        shorter.remove(line)
+        after = scores(shorter)
+        if not (after < before).any():
+            kept, before = shorter, after
+    return kept
+
+
+# %% trim_prompt (wrong: tests each line against the whole prompt)
+def trim_prompt(lines, run):
+    def scores(lines):
+        return run("\n".join(lines)).set_index("id").score.sort_index()
+
+    kept, before = list(lines), scores(lines)
+    for line in lines:
+        shorter = list(lines)
+        shorter.remove(line)
+        after = scores(shorter)
+        if (after >= before).all():
+            kept.remove(line)
+    return kept
 
 
 # %% differences
