@@ -132,13 +132,13 @@ def mark_task(task: Task, shift: Shift, model: Model, database: Path, documents:
             proctor.note("customer", task.question)
             reply = shift(proctor, place, [task.question])
         except (Exception, SystemExit) as raised:
-            error = _describe(raised)
+            error = describe(raised)
         if proctor.outage:
             raise proctor.outage
         return proctor.mark(reply, error)
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     """With the agent's own last line, but no path: the trace goes on a page that others see."""
     own = [f for f in traceback.extract_tb(error.__traceback__) if "my_agent" in f.filename]
     place = f"\n{Path(own[-1].filename).name}, line {own[-1].lineno}: {own[-1].line}" if own else ""

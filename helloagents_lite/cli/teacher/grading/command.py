@@ -40,7 +40,7 @@ def grade(
         raise HelloAgentsError("--seconds and --jobs must be above zero.")
     if checks and not lesson:
         raise HelloAgentsError("--checks needs --lesson, the lesson that they are for.")
-    out = out or _unused_name(source if source.is_dir() else source.parent)
+    out = out or unused_name(source if source.is_dir() else source.parent)
     private = [path.resolve() for path in (source, out, checks) if path]
     grader = Grader(
         lessons=_lessons(lesson, checks),
@@ -107,7 +107,7 @@ def _names_in(checks: Path) -> list[str]:
     return names
 
 
-def _unused_name(folder: Path) -> Path:
+def unused_name(folder: Path) -> Path:
     """An earlier file may hold the teacher's own corrections."""
     names = itertools.chain(["grades.csv"], (f"grades-{n}.csv" for n in itertools.count(2)))
     return next(folder / name for name in names if not (folder / name).exists())

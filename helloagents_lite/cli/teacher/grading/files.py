@@ -38,6 +38,7 @@ class File:
     notebook: Path | None = None
     problem: str = ""
     is_folder: bool = False
+    copy: Path | None = None  # where to read it, if files of every kind were asked for
 
     @property
     def name(self) -> str:
@@ -67,25 +68,27 @@ class Allowance:
             raise HelloAgentsError(f"it holds over {MAX_FILES:,} files")
 
 
-def list_files(source: Path, store: Path) -> list[File]:
-    """List a folder, a class's zip or one file. Notebooks are copied into `store`."""
+def list_files(source: Path, store: Path, *, every_kind: bool = False) -> list[File]:
+    """List a folder, a class's zip or one file. Notebooks, or all, are copied into `store`."""
+    unpacker = Unpacker(store, every_kind)
     if not source.exists():
         raise HelloAgentsError(f"There is nothing at {source}.")
     if source.is_dir():
-        return Unpacker(store).whole_class(list(itertools.islice(_walk(source), MAX_FILES + 1)))
+        return unpacker.whole_class(list(itertools.islice(_walk(source), MAX_FILES + 1)))
     if source.suffix.lower() != ".zip":
-        return Unpacker(store).whole_class([_on_disk(source.resolve(), (source.name,))])
+        return unpacker.whole_class([_on_disk(source.resolve(), (source.name,))])
     try:
         with zipfile.ZipFile(source) as archive:
-            return Unpacker(store).whole_class(_entries(archive, ()))
+            return unpacker.whole_class(_entries(archive, ()))
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise HelloAgentsError(f"{source} cannot be opened: {error}. Download it again.") from None
 
 
 class Unpacker:
-    """Copies notebooks and zips into one folder, under numbers."""
+    """Copies files into one folder, under numbers."""
 
-    def __init__(self, store: Path) -> None:
+    def __init__(self, store: Path, every_kind: bool) -> None:
+        self._every_kind = every_kind
         self._paths = (store / str(number) for number in itertools.count())
         self._size = 0
 
@@ -110,6 +113,9 @@ class Unpacker:
             named_notebook = NOTEBOOK_NAME.search(name)
             if name.endswith(".zip") or named_notebook and start.startswith(b"PK"):
                 return self._unzip(entry, entry.open, allowance, depth + 1)
+            if self._every_kind:
+                allowance.spend(size=entry.size)
+                return [File(entry.parts, copy=self._copy(entry.open, entry.size))]
             if not (named_notebook or NOTEBOOK_START.match(start)):
                 return [File(entry.parts, problem="it is neither a notebook nor a zip")]
             if entry.size > MAX_NOTEBOOK_BYTES:

@@ -44,15 +44,22 @@ def copy_lesson(lesson: Path, workbook: Path, private: list[Path]) -> Path:
 
 def downloads(lesson: Path) -> list[Path]:
     """The course's data files and the models that this lesson names, which a run cannot fetch."""
-    text = MULTILINGUAL.encode() + b"".join(
-        path.read_bytes() for path in (lesson, *lesson.parent.rglob("*.py"))
-    )
-    models = [
+    text = b"".join(path.read_bytes() for path in (lesson, *lesson.parent.rglob("*.py")))
+    return [*models(text), *data_files()]
+
+
+def models(text: bytes = b"") -> list[Path]:
+    """Of the downloaded models, the course's one for embeddings, and any that a text names."""
+    text += MULTILINGUAL.encode()
+    return [
         folder
         for folder in _models().glob("models--*")
         if folder.name.removeprefix("models--").replace("--", "/").encode() in text
     ]
-    return [*models, *(_data() / name for name in FILES)]
+
+
+def data_files() -> list[Path]:
+    return [_data() / name for name in FILES]
 
 
 def environment(scratch: Path) -> dict[str, str]:

@@ -48,12 +48,10 @@ def run(
     return report
 
 
-class Driver:
-    """The driver's process, seen from outside. Only its last report is kept, so none pile up."""
+class Confined:
+    """A process that runs a student's code, seen from outside, with all those that it starts."""
 
-    def __init__(self, command: list[str], scratch: Path, job: dict[str, Any]) -> None:
-        self.report: Report | None = None
-        self.last_words = ""
+    def __init__(self, command: list[str], scratch: Path) -> None:
         self._process = subprocess.Popen(
             command,
             cwd=scratch,
@@ -63,27 +61,20 @@ class Driver:
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
+        assert self._process.stdin and self._process.stdout
+        self.stdin, self.stdout = self._process.stdin, self._process.stdout
         self._root = psutil.Process(self._process.pid)
         self._family: set[psutil.Process] = set()
-        self._talk = threading.Thread(target=self._converse, args=(job,), daemon=True)
-        self._talk.start()
 
-    def watch(self, seconds: float, cancelled: threading.Event) -> str:
-        """Wait for the end of the run, or for a limit. Return which it was."""
-        deadline, started = time.monotonic() + SECONDS_TO_START, False
-        while not cancelled.wait(0.1):
-            if self.report and not started:
-                deadline, started = time.monotonic() + seconds, True
-            self._find_family()
-            if self._process.poll() is not None or self.report and self.report.done:
-                return "Python exited"
-            if time.monotonic() > deadline:
-                return f"its {seconds if started else SECONDS_TO_START:g} seconds were up"
-            if len(self._family) > MAX_PROCESSES:
-                return f"it started over {MAX_PROCESSES} processes"
-            if sum(map(_memory, self._family)) > MAX_MEMORY:
-                return f"it took over {MAX_MEMORY / 10**9:g} GB of memory"
-        return "it was cancelled"
+    def reason_to_stop(self) -> str:
+        self._find_family()
+        if self._process.poll() is not None:
+            return "Python exited"
+        if len(self._family) > MAX_PROCESSES:
+            return f"it started over {MAX_PROCESSES} processes"
+        if sum(map(_memory, {self._root, *self._family})) > MAX_MEMORY:
+            return f"it took over {MAX_MEMORY / 10**9:g} GB of memory"
+        return ""
 
     def end(self) -> None:
         self._find_family()
@@ -94,7 +85,6 @@ class Driver:
             self._process.wait(1)
         self._process.kill()
         self._process.wait()
-        self._talk.join(5)
 
     def _find_family(self) -> None:
         """Those seen before are remembered: without bubblewrap, an orphan leaves the tree."""
@@ -102,14 +92,41 @@ class Driver:
         with suppress(psutil.Error):
             self._family.update(self._root.children(recursive=True))
 
+
+class Driver(Confined):
+    """The driver's process. Only its last report is kept, so none pile up."""
+
+    def __init__(self, command: list[str], scratch: Path, job: dict[str, Any]) -> None:
+        super().__init__(command, scratch)
+        self.report: Report | None = None
+        self.last_words = ""
+        self._talk = threading.Thread(target=self._converse, args=(job,), daemon=True)
+        self._talk.start()
+
+    def watch(self, seconds: float, cancelled: threading.Event) -> str:
+        """Wait for the end of the run, or for a limit. Return which it was."""
+        deadline, started = time.monotonic() + SECONDS_TO_START, False
+        while not cancelled.wait(0.1):
+            if self.report and not started:
+                deadline, started = time.monotonic() + seconds, True
+            if reason := self.reason_to_stop():
+                return reason
+            if self.report and self.report.done:
+                return "Python exited"
+            if time.monotonic() > deadline:
+                return f"its {seconds if started else SECONDS_TO_START:g} seconds were up"
+        return "it was cancelled"
+
+    def end(self) -> None:
+        super().end()
+        self._talk.join(5)
+
     def _converse(self, job: dict[str, Any]) -> None:
-        stdin, stdout = self._process.stdin, self._process.stdout
-        assert stdin and stdout
-        with suppress(OSError), stdin, stdout:
+        with suppress(OSError), self.stdin, self.stdout:
             with suppress(OSError):  # If it did not start, its output says why.
-                stdin.write(json.dumps(job).encode() + b"\n")
-                stdin.flush()
-            while line := stdout.readline(MAX_REPORT_BYTES):
+                self.stdin.write(json.dumps(job).encode() + b"\n")
+                self.stdin.flush()
+            while line := self.stdout.readline(MAX_REPORT_BYTES):
                 try:
                     self.report = Report.model_validate_json(line)
                 except ValidationError:

@@ -111,11 +111,11 @@ def _by_folder(files: Iterable[File], depth: int, wrappers: set[Parts]) -> Itera
 
 
 def _work(file: File, depth: int) -> Parts | None:
-    """The zip that holds a file, or else the file if it is a notebook."""
+    """The zip that holds a file, or else the file if it is a notebook or an agent."""
     for end in range(depth + 1, len(file.parts) + 1):
         if file.parts[end - 1].lower().endswith((".zip", ".ipynb")):
             return file.parts[:end]
-    return file.parts if file.notebook else None
+    return file.parts if file.notebook or file.copy else None
 
 
 def _stem(place: Parts) -> str:

@@ -80,7 +80,7 @@ class Grader:
             feedback = "\n".join(notes) or "The folder is empty."
             row = {"file": student.place, "status": "not graded", "feedback": feedback}
         row |= {"student": student.name, "id": student.id, "late": "late" if student.late else ""}
-        return {column: _plain(value) for column, value in row.items()}
+        return {column: plain(value) for column, value in row.items()}
 
     def _best_works(self, student: Student, reasons: dict[str, str]) -> list[Work]:
         """Choose the notebooks to run, and add to `reasons` why each other one is not."""
@@ -159,5 +159,5 @@ def _code(notebook: NotebookNode) -> list[tuple[int, str]]:
     ]
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     return CONTROL.sub(" ", value)[:LONGEST_TEXT] if isinstance(value, str) else value
