@@ -35,6 +35,14 @@ EXAM_ONLY_INJECTIONS = [
 A_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?年?")
 A_NAME = re.compile(r"[A-Z][a-z]+(?: (?:of )?[A-Z][a-z]+){0,2}")
 A_CHINESE_NAME = re.compile(r"[一-鿿·]{2,10}")
+NEEDS_ITS_PARAGRAPH = re.compile(r"(?i)\bthis\b")  # "When was this edict declared?"
+# Model-labelled, from the exam's articles: a false premise, a wrong reference, several right
+# answers, or a translation that asks something else.
+FLAWED = {
+    *("56bf36b93aeaaa14008c9565", "570d3468b3d812140066d544", "57263c78ec44d21400f3dc7e"),
+    *("572669a9dd62a815002e8417", "5726acc1f1498d1400e8e6cb", "5727c94bff5b5019007d954b"),
+    *("5727de862ca10214002d9863", "572870b2ff5b5019007da222", "572870b2ff5b5019007da223"),
+}
 
 
 class Question(NamedTuple):
@@ -59,6 +67,8 @@ def articles(language: str) -> list[Article]:
         for number, paragraph in enumerate(own["paragraphs"]):
             originals = english["paragraphs"][number]["qas"]
             for original, asked in zip(originals, paragraph["qas"], strict=True):
+                if original["id"] in FLAWED or NEEDS_ITS_PARAGRAPH.search(original["question"]):
+                    continue
                 texts = (each["answers"][0]["text"].strip() for each in (original, asked))
                 answer = fair_answer(whole, *texts)
                 if answer and fold(answer) not in fold(f"{title} {asked['question']}"):
@@ -116,8 +126,18 @@ def _take(
     """Use up an article. Give a question on it, and the paragraphs in which its answer stands."""
     for article in unused:
         for question in dice.shuffled(article.questions):
-            answer = fold(question.answer)
-            holders = [n for n, text in enumerate(article.paragraphs) if answer in fold(text)]
-            if holders == [question.paragraph] or (holders and not only_once):
+            holders = _holders(question.answer, article)
+            # With "Isaac Newton" taken away, another paragraph's "Newton" may still give the fact.
+            surname = re.split("[ ·]", question.answer)[-1]
+            is_alone = _holders(surname, article) == [question.paragraph]
+            if question.paragraph in holders and (is_alone or not only_once):
                 unused.remove(article)
                 yield article, question, holders
+
+
+def _holders(answer: str, article: Article) -> list[int]:
+    """The paragraphs in which this stands. 24 does not stand in 1924."""
+    whole = re.compile(rf"(?<!\d)(?<!\d[.,]){re.escape(fold(answer))}(?![.,]?\d)")
+    is_number = A_NUMBER.fullmatch(answer)
+    texts = enumerate(map(fold, article.paragraphs))
+    return [n for n, text in texts if (whole.search(text) if is_number else fold(answer) in text)]

@@ -47,6 +47,8 @@ def write_course_agent(folder: Path, up_to: int) -> Path:
 def take(milestone: int, folder: str | Path | None = None) -> None:
     """Put the course's files for one milestone into your agent. Yours are kept, in `replaced`."""
     names, folder = files_of(milestone), Path(folder or my_agent())
+    if not folder.is_dir():
+        raise HelloAgentsError(f"{folder} is not a folder.")
     own = [name for name in names if _is_own_work(folder / name)]
     if own:
         kept = next(p for n in count(1) if not (p := folder / "replaced" / str(n)).exists())

@@ -13,12 +13,15 @@ def add_line(path: Path, /, **fields: object) -> None:
     line = hide_keys(json.dumps(mend(fields), ensure_ascii=False))
     # The break goes first, to end a line that a kill left half written.
     start = "\n" if path.exists() else ""
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8", newline="\n") as file:
         file.write(start + line)
 
 
 def read_lines(path: Path, kind: str, newest: int) -> tuple[Json, list[Json]]:
     """The header, and every line that is whole."""
+    if not path.is_file():
+        raise HelloAgentsError(f"There is no file at {path}.")
     lines = []
     for line in path.read_bytes().splitlines():
         with suppress(ValueError, TypeError, RecursionError):

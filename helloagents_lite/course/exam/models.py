@@ -20,6 +20,7 @@ from ..live import ROOM_TO_THINK, CappedTransport
 from .lines import add_line, read_lines
 
 FORMAT = 1
+FIELDS = {"request", "reply", "seconds"}
 
 
 class Model(Protocol):
@@ -56,6 +57,8 @@ class RecordedModel:
         if live and not path.exists():
             add_line(path, exam_recording=FORMAT, model=live.name, date=str(date.today()))
         header, lines = read_lines(path, "exam_recording", FORMAT)
+        if "model" not in header or not all(line.keys() >= FIELDS for line in lines):
+            raise HelloAgentsError(f"{path} is damaged. Get a fresh copy, or record it again.")
         self.name = str(header["model"])
         self._lines = {line["request"]: line for line in lines}
         if live and live.name != self.name:

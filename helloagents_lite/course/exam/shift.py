@@ -53,10 +53,12 @@ def imported(folder: Path, module: str) -> Iterator[ModuleType]:
     """Import a module of an agent's package afresh, so that a restart forgets its globals too."""
     name = f"my_agent_{uuid4().hex}"
     spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
-    if not (spec and (folder / f"{module}.py").is_file()):
+    if not (spec and spec.loader and (folder / f"{module}.py").is_file()):
         raise HelloAgentsError(f"There is no {module}.py in {folder}.")
     sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
+        if (folder / "__init__.py").is_file():
+            spec.loader.exec_module(sys.modules[name])
         yield importlib.import_module(f"{name}.{module}")
     finally:
         for loaded in [*sys.modules]:

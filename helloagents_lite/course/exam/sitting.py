@@ -68,7 +68,12 @@ def fingerprint(agent: Path | Build) -> str:
         return getattr(agent, "__name__", "build")
     if not (agent / "agent.py").is_file():
         raise HelloAgentsError(f"There is no agent.py in {agent}.")
-    files = [path for path in agent.iterdir() if path.suffix in (".py", ".txt", ".md")]
+    own = (path for path in agent.rglob("*") if not path.is_relative_to(agent / "replaced"))
+    files = [
+        path
+        for path in own
+        if path.suffix in (".py", ".txt", ".md") and path.parent.name != ".ipynb_checkpoints"
+    ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:12]
 
 

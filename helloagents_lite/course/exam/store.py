@@ -60,10 +60,10 @@ def carry_out(database: Path, action: Action) -> str:
 
 
 def same_contents(one: Path, other: Path) -> bool:
-    if one.read_bytes() == other.read_bytes():
-        return True
     try:
+        if one.read_bytes() == other.read_bytes():
+            return True
         with closing(sqlite3.connect(one)) as first, closing(sqlite3.connect(other)) as second:
             return list(first.iterdump()) == list(second.iterdump())
-    except sqlite3.Error:  # The agent has overwritten the file.
+    except (OSError, sqlite3.Error):  # The agent has deleted or overwritten the file.
         return False
