@@ -8,6 +8,7 @@
     python start.py app NAME      start an app: travel, research, town or library_desk
     python start.py model         connect a real model: a free local one, or a hosted one
     python start.py doctor        try your model's settings
+    python start.py exam          sit the exam with your own agent; -h lists its options
     python start.py COMMAND -h    init, mock, new, check, refresh, translate, slides or grade
 
 This file uses the standard library only, and syntax that any Python can read.
@@ -268,8 +269,8 @@ def main(arguments):
         return run([COMMANDS] + arguments, WORKBOOK if os.path.isdir(WORKBOOK) else ROOT)
     if command == "update":
         return run([COMMANDS, "update"] + (arguments[1:] or [WORKBOOK]), os.getcwd())
-    if command == "app":
-        return run([COMMANDS, "app", "--workbook", WORKBOOK] + arguments[1:], os.getcwd())
+    if command in ("app", "exam"):
+        return run([COMMANDS, command, "--workbook", WORKBOOK] + arguments[1:], os.getcwd())
     if command in ("init", "mock", "new", "check", "refresh", "translate", "slides", "grade"):
         return run([COMMANDS] + arguments, os.getcwd())
     return run([COMMANDS, "lab", WORKBOOK] + arguments)

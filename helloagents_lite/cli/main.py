@@ -14,6 +14,7 @@ from ..errors import HelloAgentsError
 from ..mock.faults import FAULTS
 from .author import check, new, refresh
 from .learner import app, serve, workbook
+from .learner.exam.options import add_options
 from .learner.model.command import PROVIDERS, connect
 from .learner.model.local import WINDOW
 from .teacher import slides
@@ -50,6 +51,8 @@ def make_parser() -> argparse.ArgumentParser:
     model.add_argument("--model", help="its id; Ollama downloads one that it does not have")
     model.add_argument("--window", type=int, default=WINDOW, help="tokens, for an Ollama model")
     command("doctor", "Show the model settings, try them, and name the fix for what fails.")
+    exam = command("exam", "Sit the exam with your agent, and write a page that shows the result.")
+    add_options(exam)
     mock = command("mock", "Serve a script's rules, or a recording, on loopback.")
     mock.add_argument("script", type=Path, nargs="?", default=Path("script.py"))
     mock.add_argument("--port", type=int, default=0, help="by default, a free one")
@@ -60,7 +63,7 @@ def make_parser() -> argparse.ArgumentParser:
     new.add_argument("name")
     new.add_argument("--from", dest="original", help="copy a worked project, such as library_desk")
     new.add_argument("--into", type=Path, help="by default notebooks/, or else this folder")
-    for each in (init, lab, model, new):
+    for each in (init, lab, model, exam, new):
         each.add_argument("--lang", type=str.lower, choices=LANGUAGES, help="as last chosen, or en")
     check = command("check", "Ask of a lesson, or a folder of them, all that CI asks.")
     check.add_argument("path", type=Path)
@@ -141,6 +144,10 @@ def _run(options: argparse.Namespace, rest: list[str]) -> int:
             return 0 if connect(options.provider, options.model, **choices) else 1
         case "doctor":
             return 0 if diagnose() else 1
+        case "exam":
+            from .learner.exam.command import run_exam  # pandas is slow to import
+
+            return run_exam(options)
         case "mock":
             serve.serve(options.script, options.port, options.thinking, options.fault)
         case "check":

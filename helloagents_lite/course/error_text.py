@@ -12,8 +12,6 @@ from . import language
 from .catalogue import chinese
 
 QUOTED = re.compile(r"(?<=\(HTTP \d{3}\): )|(?<=The last reply was: )")  # the rest is not ours
-# Phrases for where a setting came from. The one in config.py, "{} in {}", would fit any sentence.
-ORIGINS = ("LLM_{} in {}", "OPENAI_{} in {}", "{} in the environment", "{} in the arguments")
 
 
 def say_error(error: BaseException, lang: str | None = None) -> str:

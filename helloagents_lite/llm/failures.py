@@ -85,11 +85,11 @@ def explain(status: int, body: str, headers: Mapping[str, str]) -> LLMError:
     if UNKNOWN_MODEL.search(text):
         return LLMError(f"The server has no such model. Check LLM_MODEL_ID. {said}")
     if status in (404, 405) or text.lstrip().startswith("<"):
-        return LLMError("There is no such API at this address. " + f"{CHECK_URL} {said}")
+        return LLMError(f"There is no such API at this address. {CHECK_URL} {said}")
     if status == 200:  # an error inside a reply, with no code that says whose fault it is
         return busy
     fix = next((f" {fix}" for sign, fix in ADVICE.items() if re.search(sign, text)), "")
-    return RejectedError("The request was refused." + f"{fix} {said}", body)
+    return RejectedError(f"The request was refused.{fix} {said}", body)
 
 
 def retry_after(headers: Mapping[str, str], text: str) -> float | None:

@@ -117,6 +117,12 @@ def task(answer):
     }
 
 
+def test_say_and_tell_are_ours_only_in_the_package():
+    tree = ast.parse('say("Some words."); self.tell("More words.")')
+    assert shown_phrases(tree) == []
+    assert shown_phrases(tree, in_package=True) == ["Some words.", "More words."]
+
+
 @pytest.mark.parametrize("text", ["{", "[]", '{"format": 1, "phrases": {"a": 1}}'])
 def test_damaged_phrases_of_the_release_are_named(text):
     Path("phrases.zh.json").write_text(text, encoding="utf-8")

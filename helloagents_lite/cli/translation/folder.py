@@ -20,13 +20,13 @@ from ..notebooks import course_files, read_json_notebook
 from . import texts
 from .matching import Text, match, text_of
 from .pages import page_words
-from .phrases import every_phrase, shown_phrases, widget_labels
+from .phrases import every_phrase, shown_phrases, template_code, widget_labels
 
 SOURCES = ("*.ipynb", "*.md", "*.svg", "figures/*.svg", "assets/*.svg", "env.example")
 NOT_SHOWN = {"tests", "data", "notebooks", "my_lesson"}  # folders whose code has no phrases of ours
 SETTINGS = ("hooks/*.toml", "overrides/**/*.html", "../mkdocs.yml")  # the book's own words
 QUOTED_OR_A_VALUE = r'(?<=")[^"\n]+(?=")|(?<=: )[^"\n]+'
-KEEP = "keep"  # as a comment on a label that only another setting of a widget draws
+KEEP = "keep"  # as a comment on a label or a phrase that is nowhere written out whole
 SHOWN_IN_THE_OUTLINE = r'\b(?:title|topics|purpose) = "([^"]+)"'
 BEHIND = "（译文未更新）"
 
@@ -102,20 +102,20 @@ class Folder:
                     yield text
         for notebook in self._notebooks.values():
             yield from (Text(PLOTS, t) for t in texts.plot_labels(notebook) if texts.has_words(t))
-        yield from (
-            text_of(e) for e in self.stored if e.context == PLOTS and KEEP in e.user_comments
-        )
+        kept = (entry for entry in self.stored if KEEP in entry.user_comments)
+        yield from (text_of(entry) for entry in kept if entry.context in (PLOTS, None))
         yield from (Text(None, phrase) for phrase in self._phrases())
         yield from (Text(APP, words) for words in page_words(self.path))
 
     def _phrases(self) -> Iterator[str]:
-        trees = list(self._code())
-        shown = [phrase for tree in trees for phrase in shown_phrases(tree) + widget_labels(tree)]
+        trees, in_package = list(self._code()), self.path == COURSE
+        shown = [p for tree in trees for p in shown_phrases(tree, in_package) + widget_labels(tree)]
         yield from shown
         # A translator may add a phrase that reading the code did not show to be one.
         strings = {phrase for tree in trees for phrase in every_phrase(tree)} | set(shown)
         for file in (file for pattern in SETTINGS for file in self.path.glob(pattern)):
             strings.update(re.findall(QUOTED_OR_A_VALUE, texts.read_text(file)))
+        strings.update(str(entry.id) for entry in self.stored if KEEP in entry.user_comments)
         added = [str(e.id) for e in self.stored if e.id and e.string and not e.context]
         for phrase in added:
             if {phrase, phrase.removesuffix(":")} & strings:  # A verdict's row adds the colon.
@@ -144,6 +144,8 @@ class Folder:
         ]
         if self.path == COURSE:
             sources += [script.read_bytes() for script in root.parent.glob("start.py")]
+            templates = map(texts.read_text, sorted(root.glob("cli/**/*.jinja")))
+            sources += [template_code(template).encode() for template in templates]
         for notebook in self._notebooks.values():
             code = (cell for cell in notebook["cells"] if cell["cell_type"] == "code")
             sources += ["".join(cell["source"]).encode() for cell in code]

@@ -12,9 +12,8 @@ SHOWN: dict[str, set[int | str]] = {
     "expect": {2, "tip"},
     "expect_that": {1, 3, "expected", "tip"},
     "expect_call": {"tip"},
-    "say": {0},
-    "tell": {0},
 }
+SHOWN_BY_THE_PACKAGE = SHOWN | {"say": {0}, "tell": {0}}  # In a lesson, these names are its own.
 CALL = re.compile(r"[\w.]+\(.*\)", re.DOTALL)  # shown as it would be typed
 Bindings = dict[str, list[ast.expr]]
 
@@ -32,21 +31,27 @@ def every_phrase(tree: ast.AST) -> set[str]:
     return {text for node in ast.walk(tree) if (text := phrase(node))}
 
 
-def shown_phrases(tree: ast.Module) -> list[str]:
+def shown_phrases(tree: ast.Module, in_package: bool = False) -> list[str]:
     """Hints, tips and the like, in the order of the file. A tip may come through a table."""
+    shown = SHOWN_BY_THE_PACKAGE if in_package else SHOWN
     nodes, shared = [], _bindings(tree)
     calls = {statement: _calls(statement) for statement in tree.body}
     every_call = [call for found in calls.values() for call in found]
-    for statement in (s for s in tree.body if any(_callee(call) in SHOWN for call in calls[s])):
+    for statement in (s for s in tree.body if any(_callee(call) in shown for call in calls[s])):
         names = shared | _bindings(statement, deep=True) | _parameters(statement, every_call)
         for call in calls[statement]:
-            wanted = SHOWN.get(_callee(call), set())
+            wanted = shown.get(_callee(call), set())
             for place, argument in _arguments(call):
                 if place in wanted:
                     nodes += [n for n in _values(argument, names) if phrase(n)]
     nodes.sort(key=lambda node: (node.lineno, node.col_offset))
     texts = dict.fromkeys(str(phrase(node)) for node in nodes)
     return [text for text in texts if re.search("[A-Za-z]{2}", text) and not CALL.fullmatch(text)]
+
+
+def template_code(template: str) -> str:
+    """A Jinja template's calls of `say`, as Python."""
+    return "\n".join(f"{call})" for call in re.findall(r'\bsay\("[^"]+"', template))
 
 
 def widget_labels(tree: ast.Module) -> list[str]:
@@ -67,7 +72,7 @@ def _calls(tree: ast.AST) -> list[ast.Call]:
 
 def _callee(call: ast.Call) -> str:
     if isinstance(call.func, ast.Attribute):
-        return "" if call.func.attr == "say" else call.func.attr  # A lesson's own `say` method.
+        return call.func.attr
     return getattr(call.func, "id", "")
 
 

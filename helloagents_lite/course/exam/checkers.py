@@ -123,7 +123,7 @@ def milestone_8(agent: Path) -> None:
         ]:
             with case(f"the model searches for {question!r}"):
                 reply = at.tell_agent(question, Call("search", question=question))
-                expect_that(fact in reply and source in reply, f"{fact}, with {source}", reply)
+                expect_that(fact in reply and source in reply, f"{fact}, cited as {source}", reply)
                 expect_that("upright" not in reply, "only passages that match", reply)
     with bench(agent) as at:
         at.tell_agent("My membership number is 314.")
