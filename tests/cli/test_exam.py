@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 from helloagents_lite.cli.learner.exam import estimate
 from helloagents_lite.cli.main import main
+from helloagents_lite.cli.teacher.grading import exam as class_exam
 from helloagents_lite.course import exam, switches
 from helloagents_lite.course.exam import Attempt, Paper, Task, ladder, sample, trying
 from helloagents_lite.course.exam.folders import write_course_agent
@@ -305,6 +307,27 @@ def test_a_replay_needs_no_model_and_is_not_the_learners(run, model, agent, monk
     assert "1 of 1: 100%" in shown and "estimate" not in shown and model.asked == []
     assert "This is a replay of the course" in page(1) and "own computer" not in page(1)
     assert "Since your last" not in run("--tasks", "1") and "No. 1" in page(2)
+
+
+def test_a_class_is_examined_on_the_workbooks_model(run, model, monkeypatch):
+    monkeypatch.setattr(class_exam, "draw", tiny_paper)
+    Path("class/Wei").mkdir(parents=True)
+    own = exam.my_agent("class/Wei") / "agent.py"
+    own.write_text(PLAIN_AGENT, encoding="utf-8")
+    assert "--seed" in run("--class", "class", status=1)
+    run("--class", "class", "--seed", "k9", "--tasks", "1", "--out", "marks", "--no-sandbox")
+    [written] = Path("marks").glob("*.html")
+    assert "The agent of Wei" in (text := written.read_text(encoding="utf-8"))
+    assert "Passed 1 of 1" in text
+
+
+def test_start_py_names_its_own_workbook_and_stays_in_your_folder():
+    root = Path(__file__).absolute().parents[2]
+    start = runpy.run_path(str(root / "start.py"))["main"]
+    start.__globals__.update(is_installed=lambda _: True, run=lambda *given: given)
+    words, folder = start(["exam", "--agent", "mine"])
+    assert words[1:] == ["exam", "--workbook", str(root / "my"), "--agent", "mine"]
+    assert folder == os.getcwd()
 
 
 @pytest.mark.full
