@@ -13,6 +13,7 @@ from ....course.exam.milestones import verdict_on
 from ....course.exam.models import LiveModel
 from ....course.exam.paper import SEED
 from ....course.exam.shift import imported
+from ....course.exam.sitting import describe
 from ....course.exercises import verdict_view
 from ....errors import ContextOverflowError, LLMError
 from ....evaluation import load_cases
@@ -68,7 +69,7 @@ def _loses_no_case(agent: Path, llm: HelloAgentsLLM, exams: Path, yes: bool) -> 
         except Exception as error:
             if isinstance(error, LLMError) and not isinstance(error, ContextOverflowError):
                 raise  # An outage loses no case.
-            reply, replies[question] = "", f"{type(error).__name__}: {error}"
+            reply, replies[question] = "", describe(error)
         bar.update()
         return reply
 

@@ -1,11 +1,11 @@
 """Find out, for free, what would make every task fail."""
 
-import traceback
 from pathlib import Path
 
 from ....config import find_settings
 from ....course import exam, switches
 from ....course.exam.shift import builder
+from ....course.exam.sitting import describe
 from ....errors import HelloAgentsError
 from ....llm import HelloAgentsLLM
 from ....mock import Mock
@@ -24,12 +24,8 @@ def refuse_if_unready(agent: Path) -> None:
         with builder(agent):
             pass
     except Exception as error:
-        own = [f for f in traceback.extract_tb(error.__traceback__) if str(agent) in f.filename]
-        place = f" ({Path(own[-1].filename).name}:{own[-1].lineno})" if own else ""
-        raise HelloAgentsError(
-            f"Your agent cannot be imported. Mend this first: {type(error).__name__}: "
-            f"{error}{place}"
-        ) from None
+        reason = describe(error)
+        raise HelloAgentsError(f"Your agent cannot be imported. Mend this: {reason}") from None
     with Mock([lambda request: "Answer: unknown"], max_requests=20) as mock:
         try:
             exam.ask(agent, mock.llm, "Hello.")
