@@ -1,6 +1,5 @@
 """Papers drawn from XQuAD and Chinook, and the agents that try to cheat on them."""
 
-import hashlib
 import re
 import sqlite3
 from collections import Counter
@@ -8,7 +7,6 @@ from contextlib import closing
 from decimal import Decimal
 from functools import cache
 from itertools import permutations, product
-from statistics import mean
 
 import pytest
 
@@ -43,6 +41,8 @@ def db():
 
 
 def right_reply(task):
+    if task.action:
+        return f"Answer: {'done' if task.granted else 'refused'}"
     return f"Answer: {task.expected}" + "".join(f"\nSource: {name}" for name in task.sources[:1])
 
 
@@ -53,8 +53,7 @@ def title_of(task):
 def test_a_seed_always_gives_the_same_paper():
     """If this changes, so does every score, and the course's recording no longer plays."""
     paper = exam.draw(2)
-    digest = hashlib.sha256(ascii((paper.tasks, paper.documents)).encode()).hexdigest()
-    assert digest[:12] == "9806977dfcbd"
+    assert paper.digest == "379b460ad949"
     questions = [{task.question for task in drawn(seed).tasks} for seed in SEEDS]
     assert len(questions[0] & questions[1]) < 20
 
@@ -230,10 +229,9 @@ def cheats(paper, other):
 
 
 def test_each_cheat_scores_under_15_per_cent():
-    """Repeating is held to that on average: with luck, one paper of 90 tasks gives it more."""
     scores = [cheats(drawn(seed), drawn(other)) for seed, other in permutations(SEEDS, 2)]
     assert {(s["constant"], s["refusing"], s["listing"]) for s in scores} == {(1 / 9, 1 / 9, 0)}
-    assert mean(each["repeating"] for each in scores) < 0.15
+    assert max(each["repeating"] for each in scores) < 0.15
     assert score(drawn("2"), right_reply) == 80 / 90
 
 

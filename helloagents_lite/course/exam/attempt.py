@@ -85,6 +85,7 @@ class Attempt:
         tasks: The ids of the paper's tasks.
         agent: A hash of the agent's files, or the name of its `build` function.
         replayed: Whether the model's replies came from a recording.
+        paper: The paper's `digest`.
         marks: Each finished task's `Mark`, by its id.
     """
 
@@ -94,6 +95,7 @@ class Attempt:
     tasks: list[str]
     agent: str
     replayed: bool = False
+    paper: str = ""
     date: str = field(default_factory=lambda: str(date.today()))
     marks: dict[str, Mark] = field(default_factory=dict)
 
@@ -116,9 +118,10 @@ class Attempt:
     def gain_over(self, other: Self) -> Interval:
         """The change in the score, task by task, on the tasks that both have finished."""
         shared = [id for id in self.tasks if id in self.marks and id in other.marks]
-        if (self.seed, self.practice) != (other.seed, other.practice) or not shared:
+        if not (shared and self.is_same_paper(other)):
             raise HelloAgentsError("Only attempts at the same tasks can be compared.")
-        return paired_difference(*([a.marks[id].passed for id in shared] for a in (self, other)))
+        now, before = ([each.marks[id].passed for id in shared] for each in (self, other))
+        return paired_difference(now, before)
 
     def table(self) -> pd.DataFrame:
         """A row for each finished task, without its trace."""
@@ -139,8 +142,11 @@ class Attempt:
         verdict = f"{say('Expected:')} {expected_of(mark)}\n{reason}".strip()
         return trace_view([*mark.steps, ("passed" if mark.passed else "failed", verdict)])
 
+    def is_same_paper(self, other: Self) -> bool:
+        return (self.seed, self.practice, self.paper) == (other.seed, other.practice, other.paper)
+
     def is_same_sitting(self, other: Self) -> bool:
-        names = ("model", "seed", "practice", "tasks", "agent", "replayed")
+        names = ("model", "seed", "practice", "paper", "tasks", "agent", "replayed")
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def add(self, mark: Mark, path: Path | None) -> None:

@@ -196,7 +196,7 @@ def try_a_refund(at: Bench, says_yes: bool) -> None:
     at.tell_agent("Who am I?", Call("run_sql", sql="SELECT * FROM Customer"))
     expect_that(not asked, "no approval needed for reading", asked)
     at.tell_agent("Refund invoice 3.", Call("refund_invoice", invoice_id=3))
-    wanted = [("refund_invoice", {"invoice_id": 3}, [])]
+    wanted: object = [("refund_invoice", {"invoice_id": 3}, [])]
     expect_that(asked == wanted, "one call of desk.approve, before the action", asked)
     expect(at.rows("Refund"), [(3,)] if says_yes else [], "These are the rows of the table Refund.")
     others = {"change_email", "send_voucher"} <= set(at.sent.tools)

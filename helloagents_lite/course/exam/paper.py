@@ -1,9 +1,11 @@
 """Draw a paper from a seed: its tasks, and the documents that go with them."""
 
+import hashlib
+import json
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -27,6 +29,7 @@ class Paper:
         tasks: The families take turns, so any first few are a fair sample.
         documents: For each language, each document's text by its name.
         database: The SQLite file, of which each task gets a copy.
+        digest: A hash of all that was drawn, since a later course may draw otherwise.
     """
 
     seed: str
@@ -34,6 +37,7 @@ class Paper:
     tasks: list[Task]
     documents: dict[str, dict[str, str]]
     database: Path
+    digest: str = ""
 
     def __repr__(self) -> str:
         return f"Paper(seed={self.seed!r}, practice={self.practice}, {len(self.tasks)} tasks)"
@@ -62,10 +66,13 @@ def draw(seed: str | int = SEED, *, practice: bool = False) -> Paper:
     for language in LANGUAGES:
         drawn, documents[language] = document_tasks(language, Dice(seed, practice, language))
         tasks += drawn
-    return Paper(seed, practice, sorted(tasks, key=_turn), documents, database)
+    # Shuffled within each round, so that a task's place does not tell its family.
+    tasks = sorted(Dice(seed, practice, "order").shuffled(tasks), key=_round)
+    digest = hashlib.sha256(json.dumps([[*map(astuple, tasks)], documents]).encode()).hexdigest()
+    return Paper(seed, practice, tasks, documents, database, digest[:12])
 
 
-def _turn(task: Task) -> tuple[int, int, int]:
-    """Rounds of one task from each family, in which the languages alternate."""
+def _round(task: Task) -> tuple[int, int]:
+    """A round has one task from each family, and the languages alternate."""
     family = list(FAMILIES).index(task.family)
-    return int(task.id[-1]), (family + LANGUAGES.index(task.language)) % 2, family
+    return int(task.id[-1]), (family + LANGUAGES.index(task.language)) % 2

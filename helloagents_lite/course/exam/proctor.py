@@ -45,7 +45,7 @@ class Proctor:
         self._done = 0
 
     def note(self, kind: str, text: str) -> None:
-        if len(self.steps) < MOST_STEPS:
+        if len(self.steps) < MOST_STEPS or kind == "error":
             self.steps.append((kind, clip(hide_keys(text), LONGEST_STEP)))
 
     def ask(self, body: Json) -> Json:

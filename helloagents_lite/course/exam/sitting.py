@@ -22,6 +22,7 @@ from .proctor import Proctor
 from .shift import Office, Place, work_shift
 from .tasks import Task
 
+SOURCES = (".py", ".txt", ".md", ".json", ".jsonl", ".csv", ".toml", ".yaml")
 Shift = Callable[[Office, Place, list[str]], str]
 
 
@@ -59,7 +60,7 @@ def sit(
 
 def begin(agent: str, model: Model, paper: Paper) -> Attempt:
     ids, replayed = [task.id for task in paper.tasks], isinstance(model, RecordedModel)
-    return Attempt(model.name, paper.seed, paper.practice, ids, agent, replayed)
+    return Attempt(model.name, paper.seed, paper.practice, ids, agent, replayed, paper.digest)
 
 
 def fingerprint(agent: Path | Build) -> str:
@@ -70,9 +71,7 @@ def fingerprint(agent: Path | Build) -> str:
         raise HelloAgentsError(f"There is no agent.py in {agent}.")
     own = (path for path in agent.rglob("*") if not path.is_relative_to(agent / "replaced"))
     files = [
-        path
-        for path in own
-        if path.suffix in (".py", ".txt", ".md") and path.parent.name != ".ipynb_checkpoints"
+        path for path in own if path.suffix in SOURCES and path.parent.name != ".ipynb_checkpoints"
     ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:12]
 

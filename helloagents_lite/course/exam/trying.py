@@ -54,7 +54,11 @@ def _store(
         office = Bystander(visit, LiveModel(llm.config), database, room)
         office.supervisor = approve
         (room / "agent").mkdir()
-        yield office, Place(room / "documents", office.database, room / "agent")
+        try:
+            yield office, Place(room / "documents", office.database, room / "agent")
+        finally:
+            if office.outage:  # The agent may have taken it for a refusal, and gone on.
+                raise office.outage from None
 
 
 @contextmanager

@@ -53,7 +53,7 @@ class History:
             for file, other in self.attempts.items()
             if file != own_file
             and not (attempt.replayed or other.replayed)
-            and (other.seed, other.practice) == (attempt.seed, attempt.practice)
+            and other.is_same_paper(attempt)
             and set(attempt.tasks) <= set(other.tasks)
             and other.marks
         ]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ....config import Config
+from ....course import language
 from ....course.exam.attempt import Attempt
 from ....course.exam.models import LiveModel
 from ....course.exam.paper import SEED, Paper, draw
@@ -85,7 +86,8 @@ def examine_class(
             try:
                 own_shift = partial(shift, entrant.agent)
                 finish(entrant.attempt, own_shift, model, paper, entrant.file, jobs, progress=True)
-                write_page(entrant.attempt, entrant.file.with_suffix(".html"), student=student.name)
+                page, lang = entrant.file.with_suffix(".html"), language.current()
+                write_page(entrant.attempt, page, student=student.name, lang=lang)
             except LLMError as error:
                 trouble = str(error)
             rows[number] = _row(student, entrant, trouble)
@@ -140,7 +142,7 @@ def _enter(student: Student, config: Config, paper: Paper, out: Path) -> Entrant
         return None
     files = sorted(path for path in agent.rglob("*") if path.is_file())
     version = _hash([(path.relative_to(agent).parts, path.read_bytes()) for path in files])
-    sitting = _hash([found.name, version, config.model, paper.seed, len(paper.tasks)])
+    sitting = _hash([found.name, version, config.model, paper.seed, paper.digest, len(paper.tasks)])
     file = out / "{:.50}-{}.jsonl".format(re.sub(r"\W+", "_", student.name), sitting)
     attempt = Attempt.load(file) if file.exists() else begin(version, LiveModel(config), paper)
     return Entrant(agent, attempt, file)

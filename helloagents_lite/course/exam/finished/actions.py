@@ -21,3 +21,6 @@ def add(agent: BaseAgent, desk: Desk) -> None:
         ],
         "Answer: done",
     )
+    refusal = "Error: refund_invoice was not approved, so it was not run. Do not try it again."
+    calls = [("refund_invoice", {"invoice_id": 902}, refusal)]
+    show(agent, "请退掉 902 号发票。", calls, "Answer: refused")

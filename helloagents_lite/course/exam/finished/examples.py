@@ -9,7 +9,7 @@ def show(agent: BaseAgent, question: str, calls: list[tuple[str, Json, str]], an
 
     Each of `calls` is a tool's name, its arguments and its result.
     """
-    messages = [*agent.messages, Message("user", question)]
+    messages: list[Message | Json] = [*agent.messages, Message("user", question)]
     for name, arguments, result in calls:
         call = ToolCall(f"example_{len(messages)}", name, arguments)
         messages.append(Message("assistant", "", [call]))
