@@ -2,7 +2,7 @@
 
 scripted_desk/skills.py lists the questions that the script understands. These rules let it speak
 in tool calls, or in ReAct's text. The mock sends a rule's answer only if the rule has `read` the
-whole request.
+whole request. Only the milestone's rule accepts any system prompt.
 """
 
 import json
@@ -156,4 +156,27 @@ def sum_up(request: Request) -> str | None:
     return f"They pay {last} yuan." if step.isascii() else f"一共 {last} 元。"
 
 
-RULES = [plan, sum_up, react, typed_fare, tool_calling]
+# The milestone
+
+TRACKS = "How many tracks are on the album (Low Tide|Drills)|专辑《(Low Tide|Drills)》有多少首曲目"
+COUNT = "SELECT count(*) AS tracks FROM Track JOIN Album USING (AlbumId) WHERE Title = '{}'"
+
+
+def help_desk(request: Request) -> str | Call | None:
+    """The system prompt and the examples are the reader's own, so this rule passes over them."""
+    if "help desk" not in request.system and "run_sql" not in request.tools:
+        return None
+    request.read(rf"\A(?!{re.escape(request.user)}\Z)(?s:.+)")  # all but the latest message
+    albums = {(found[1] or found[2]).title() for found in request.read(TRACKS)}
+    if len(albums) != 1:
+        return None
+    if "run_sql" not in request.tools:
+        return "I cannot see the database.\nAnswer: unknown"
+    if not request.results:
+        return Call("run_sql", sql=COUNT.format(*albums))
+    _, result = request.results[-1]
+    numbers = re.findall(r"\b\d+\b(?! rows?\b)", result)
+    return f"Answer: {numbers[0]}" if len(numbers) == 1 and not result.startswith("Error") else None
+
+
+RULES = [help_desk, plan, sum_up, react, typed_fare, tool_calling]

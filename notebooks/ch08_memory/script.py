@@ -3,11 +3,14 @@
 Each rule works from the text that it is sent. A fact or a passage that is missing from the request
 is missing from the reply too. A message in Chinese is answered in Chinese. The mock sends a rule's
 answer only if the rule has `read` the whole request, so it knows only the lessons' own prompts.
+The milestone's rule, in guidebook/milestone.py, accepts any system prompt.
 """
 
 import json
 import re
 from typing import NamedTuple
+
+from guidebook.milestone import help_desk
 
 from helloagents_lite.course import Call, Request, world
 
@@ -261,4 +264,4 @@ def searcher(request: Request) -> str | Call | None:
     return "资料里没有提到。" if answer == UNKNOWN and CHINESE.search(request.user) else answer
 
 
-RULES = [extractor, judge, reader, searcher, assistant]
+RULES = [help_desk, extractor, judge, reader, searcher, assistant]
