@@ -186,8 +186,36 @@ def acknowledge(request: Request) -> str | None:
     return pick(request, "Noted.", "记下了。")
 
 
+def at_the_desk(request: Request) -> bool:
+    """Is this a milestone's agent? Its instructions, examples and notes are passed over."""
+    if "run_sql" not in request.tools:
+        return False
+    request.read("(?s:.+)", "system")
+    request.read("(?s:.+)", "tool")
+    *earlier, _ = (message.content for message in request.messages if message.role == "user")
+    for text in sorted(earlier, key=len, reverse=True):
+        request.read(re.escape(text), "user")
+    return True
+
+
+def count_plays(request: Request) -> str | None:
+    """Finds the track in what is left of a pasted list, whose other lines may hold anything."""
+    asks = r'^(?:How many times have I played "(.+)"\?|《(.+)》我播放了多少次？)$'
+    asked = re.findall(asks, request.user, re.M)
+    if not at_the_desk(request) or len(asked) != 1:
+        return None
+    request.read("(?s:.+)", "user")
+    track = re.escape("".join(asked[0]))
+    line = rf"(?:^|(?<=[^\w\s] )){track} \| [^|\n]+ \| (?:播放 )?(\d+) (?:plays|次)"
+    plays = set(re.findall(line, request.user, re.M))
+    if len(plays) > 1:
+        return None
+    return f"Answer: {plays.pop() if plays else 'unknown'}"
+
+
 RULES = [
     summarise,
+    count_plays,
     recall,
     suggest_a_dish,
     note_the_weather,

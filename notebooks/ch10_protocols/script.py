@@ -123,4 +123,33 @@ def morning(request: Request) -> str | None:
     return f"The guidebook says: {advice[1]}" if advice else "I was given no guidebook."
 
 
-RULES = [clerk, traveller, planner, morning]
+def at_the_desk(request: Request) -> bool:
+    """Is this a milestone's agent? Its instructions, examples and notes are passed over."""
+    if "run_sql" not in request.tools:
+        return False
+    request.read("(?s:.+)", "system")
+    request.read("(?s:.+)", "tool")
+    *earlier, _ = (message.content for message in request.messages if message.role == "user")
+    for text in sorted(earlier, key=len, reverse=True):
+        request.read(re.escape(text), "user")
+    return True
+
+
+def refund(request: Request) -> str | Call | None:
+    asks = r"(?:Please )?refund invoice (\d+)\.?|请?(?:给|把) ?(\d+) ?号发票退款。?"
+    asked = re.fullmatch(rf"(?:Context:\n.*\n)?(?:{asks})", request.user, re.I | re.S)
+    if not at_the_desk(request) or not asked:
+        return None
+    request.read("(?s:.+)", "user")
+    chinese = bool(asked[2])
+    if "refund_invoice" not in request.tools:
+        return "我没有可以退款的工具。" if chinese else "I have no tool that can refund an invoice."
+    if not request.results:
+        return Call("refund_invoice", invoice_id=int(asked[1] or asked[2]))
+    _, result = request.results[-1]
+    if result == "Done.":
+        return "已经退款。" if chinese else "The invoice has been refunded."
+    return f"退款没有办成（{result}）" if chinese else f"I could not refund it. {result}"
+
+
+RULES = [clerk, traveller, planner, morning, refund]

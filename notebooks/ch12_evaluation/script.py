@@ -204,4 +204,59 @@ def judge_two(request: Request) -> str | None:
     return f"A earns {a} of the points, and B earns {b}.\nWinner: {winner}"
 
 
-RULES = [agent, judge_one, judge_two]
+# The milestone's help desk
+
+AMOUNT, ADDRESS = r"\d+\.\d+", r"[\w.]+@\w+(?:\.\w+)+"
+# Each question, its query, and the look of its answer in a result of any layout.
+LOOK_UPS = [
+    (
+        r"What is the total of invoice (\d+)|(\d+) ?号发票的总额是多少",
+        "SELECT Total FROM Invoice WHERE InvoiceId = {}",
+        AMOUNT,
+    ),
+    (
+        r"What is the e-?mail address of (\w+ \w+)|(\w+ \w+) ?的邮箱是什么",
+        "SELECT Email FROM Customer WHERE FirstName || ' ' || LastName = '{}'",
+        ADDRESS,
+    ),
+    (
+        f"How much has ({ADDRESS}) spent|({ADDRESS}) ?一共消费了多少",
+        "SELECT round(sum(Total), 2) AS spent FROM Invoice JOIN Customer USING (CustomerId) "
+        "WHERE Email = '{}'",
+        AMOUNT,
+    ),
+]
+
+
+def at_the_desk(request: Request) -> bool:
+    """Is this a milestone's agent? Its instructions, examples and notes are passed over."""
+    if "run_sql" not in request.tools:
+        return False
+    request.read("(?s:.+)", "system")
+    request.read("(?s:.+)", "tool")
+    *earlier, _ = (message.content for message in request.messages if message.role == "user")
+    for text in sorted(earlier, key=len, reverse=True):
+        request.read(re.escape(text), "user")
+    return True
+
+
+def help_desk(request: Request) -> Move:
+    """It copies a name or an address into SQL as it was typed."""
+    if not at_the_desk(request):
+        return None
+    for question, sql, value in LOOK_UPS:
+        whole = rf"(?:Context:\n.*\n)?(?:{question})[?？]?"
+        if not (asked := re.fullmatch(whole, request.user, re.I | re.S | re.ASCII)):
+            continue
+        request.read("(?s:.+)", "user")
+        if not request.results:
+            return Call("run_sql", sql=sql.format(asked[1] or asked[2]))
+        _, result = request.results[-1]
+        if failed(result):
+            return result
+        found = set(re.findall(value, result)) or {"unknown"}
+        return f"Answer: {found.pop()}" if len(found) == 1 else None
+    return None
+
+
+RULES = [agent, judge_one, judge_two, help_desk]
