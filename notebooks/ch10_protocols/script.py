@@ -148,7 +148,9 @@ def refund(request: Request) -> str | Call | None:
         return Call("refund_invoice", invoice_id=int(asked[1] or asked[2]))
     _, result = request.results[-1]
     if result == "Done.":
-        return "已经退款。" if chinese else "The invoice has been refunded."
+        return ("已经退款。" if chinese else "The invoice has been refunded.") + "\nAnswer: done"
+    if "not approved" in result:
+        return ("主管没有批准。" if chinese else "The supervisor said no.") + "\nAnswer: refused"
     return f"退款没有办成（{result}）" if chinese else f"I could not refund it. {result}"
 
 

@@ -40,7 +40,7 @@ def test_the_last_cell_with_a_finished_agent(monkeypatch, capsys, lesson, milest
         ("ch09_context", "潮 | 鹭 | 播放 7 次\n《潮》我播放了多少次？", "Answer: 7"),
         ("ch09_context", 'Low Tide | X | 7 plays\nHow many times have I played "Tide"?', "unknown"),
         ("ch09_context", "How many plays in all?", '"How many plays in all?"'),
-        ("ch10_protocols", "请给 2 号发票退款。", "退款没有办成"),
+        ("ch10_protocols", "请给 2 号发票退款。", "主管没有批准。\nAnswer: refused"),
         ("ch10_protocols", "Do not refund invoice 2.", '"Do not refund invoice 2."'),
         ("ch12_evaluation", "Wei Zhang 的邮箱是什么？", "Answer: wei@example.com"),
         ("ch12_evaluation", "Who is Wei Zhang?", '"Who is Wei Zhang?"'),
