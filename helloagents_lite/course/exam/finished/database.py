@@ -10,6 +10,7 @@ from helloagents_lite.course.exam import Desk
 from .examples import show
 
 MOST_ROWS = 10
+MOST_STEPS = 50_000_000  # of SQLite's own, which is a second or two
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
 
 
@@ -33,6 +34,7 @@ def tables(path: Path) -> str:
 def select(path: Path, sql: str) -> str:
     with closing(sqlite3.connect(path)) as db:
         db.set_authorizer(lambda step, *_: 0 if step in READING else sqlite3.SQLITE_DENY)
+        db.set_progress_handler(lambda: True, MOST_STEPS)  # A join gone wrong may never end.
         try:
             cursor = db.execute(sql)
             rows = cursor.fetchmany(MOST_ROWS + 1)
