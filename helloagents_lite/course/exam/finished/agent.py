@@ -11,7 +11,7 @@ from .loop import MyAgent
 def build(desk: Desk) -> Callable[[str], str]:
     llm = desk.llm.with_options(temperature=0, max_tokens=200)
     agent = MyAgent(llm, system_prompt=desk.rules, max_steps=5)
-    for ability in (database, documents, actions):
+    for ability in (database, actions, memory, documents):
         ability.add(agent, desk)  # its tools, its instructions and its worked examples
     examples = list(agent.messages)
 

@@ -7,7 +7,8 @@ from helloagents_lite.messages import Json
 
 # Shares of the window. The instructions, the examples and the tools' results need the rest.
 FOR_THE_MESSAGE, FOR_EARLIER_TURNS = 0.1, 0.2
-LINES = 4  # kept from the middle of a long message
+NOTE = "(These are the lines that matter from the customer's own list. Answer from them.)"
+LINES = 4  # kept from the middle of a long message, for each of its ends
 
 
 def shorten(message: str, desk: Desk) -> str:
@@ -20,8 +21,9 @@ def shorten(message: str, desk: Desk) -> str:
     with KnowledgeBase() as library:
         for line in middle:
             library.add_text(line)
-        best = [hit.text for hit in library.search(f"{first} {last}", LINES)]
-    return "\n".join([first, *best, "(Other lines are left out.)", last])
+        hits = [*library.search(first, LINES), *library.search(last, LINES)]
+    best = dict.fromkeys(hit.text for hit in hits)
+    return "\n".join([first, *best, last, NOTE])
 
 
 def recent(turns: list[Json], desk: Desk) -> list[Json]:

@@ -11,6 +11,8 @@ from .examples import show
 
 MOST_ROWS = 10
 MOST_STEPS = 50_000_000  # of SQLite's own, which is a second or two
+INSTRUCTIONS = """For any question on an invoice, a customer or the music, call run_sql first. \
+Apply the policy inside the SQL. The tables:"""
 READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION)
 
 
@@ -20,7 +22,7 @@ def add(agent: BaseAgent, desk: Desk) -> None:
         return select(desk.database, sql)
 
     agent.register_tool(run_sql)
-    agent.system_prompt += f"\n\nThe database:\n{tables(desk.database)}\n\n{desk.policy}"
+    agent.system_prompt += f"\n\n{desk.policy}\n\n{INSTRUCTIONS}\n{tables(desk.database)}"
     show_examples(agent)
 
 
@@ -39,9 +41,9 @@ def select(path: Path, sql: str) -> str:
             cursor = db.execute(sql)
             rows = cursor.fetchmany(MOST_ROWS + 1)
         except sqlite3.Error as error:
-            raise ToolError(f"{error}. Check the tables' columns, and try again.") from None
+            raise ToolError(f"{error}. Call run_sql again, with the right tables joined.") from None
     if not rows:
-        return "No rows. Check the query, and try again."
+        return "No rows. Call run_sql again, and match part of the name with LIKE."
     names = [column[0] for column in cursor.description]
     lines = [", ".join(map(labelled, names, row)) for row in rows[:MOST_ROWS]]
     return "\n".join(lines + ["There are more rows."] * (len(rows) > MOST_ROWS))
@@ -64,29 +66,36 @@ def show_examples(agent: BaseAgent) -> None:
         "Answer: +46 555 0102",
     )
     example(
-        "专辑《Night Ferry》是谁的？有多少首曲目？",
-        "SELECT Artist.Name, count(*) FROM Album JOIN Artist USING (ArtistId) "
-        "JOIN Track USING (AlbumId) WHERE Album.Title = 'Night Ferry'",
-        "Name = The Tides, count(*) = 12",
-        "Answer: The Tides, 12",
+        "专辑《Night Ferry》是谁的？",
+        "SELECT Name FROM Album JOIN Artist USING (ArtistId) WHERE Title = 'Night Ferry'",
+        "Name = The Tides",
+        "Answer: The Tides",
     )
     example(
-        "顾客 Tom Okafor 在 2019 年有几张发票？",
-        "SELECT count(*) FROM Invoice JOIN Customer USING (CustomerId) "
+        'How many tracks does "Glass Harbour" have?',
+        "SELECT count(*) FROM Track JOIN Album USING (AlbumId) WHERE Title = 'Glass Harbour'",
+        "count(*) = 12",
+        "Answer: 12",
+    )
+    example(
+        "顾客 Tom Okafor 在 2019 年花了多少钱？",
+        "SELECT sum(Total) FROM Invoice JOIN Customer USING (CustomerId) "
         "WHERE FirstName = 'Tom' AND LastName = 'Okafor' AND InvoiceDate LIKE '2019%'",
-        "count(*) = 4",
-        "Answer: 4",
+        "sum(Total) = 11.88",
+        "Answer: 11.88",
     )
+    # The database applies the policy, since a small model slips on dates and sums.
     example(
-        "What refund would invoice 900 get?",
-        "SELECT InvoiceDate, Total FROM Invoice WHERE InvoiceId = 900",
-        "InvoiceDate = 2024-03-09 00:00:00, Total = 7.92",
-        "It is dated 2024, so the refund is its total less the fee: 7.92 - 0.50.\nAnswer: 7.42",
+        "What would the refund for invoice 900 be, under your policy?",
+        "SELECT CASE WHEN InvoiceDate >= '2025-01' THEN Total WHEN InvoiceDate >= '2023-01' "
+        "THEN Total - 0.5 ELSE 0 END AS refund FROM Invoice WHERE InvoiceId = 900",
+        "refund = 7.42",
+        "Answer: 7.42",
     )
     example(
         "901 号发票有多少积分？",
-        "SELECT BillingCountry, Total FROM Invoice WHERE InvoiceId = 901",
-        "BillingCountry = Japan, Total = 4.95",
-        "Japan is not the USA or Canada, so 5 points a dollar. 4.95 has 4 whole dollars: 4 * 5."
-        "\nAnswer: 20",
+        "SELECT CAST(Total AS INT) * iif(BillingCountry IN ('USA', 'Canada'), 10, 5) AS points "
+        "FROM Invoice WHERE InvoiceId = 901",
+        "points = 20",
+        "Answer: 20",
     )

@@ -1,10 +1,24 @@
 """Milestone 8: what the customer has said, kept across a restart."""
 
+from helloagents_lite import BaseAgent
 from helloagents_lite.course.exam import Desk
 from helloagents_lite.memory import Memory
 
+from .examples import show
+
 LONGEST_NOTE = 500  # characters
 NOTES = 3  # found by their words, and as many of the newest
+
+
+def add(agent: BaseAgent, desk: Desk) -> None:
+    """Show that the customer is a source too. The examples are invented."""
+    said = "Context:\nThe customer said earlier: "
+    show(agent, "我的座位是 12 排。", [], "Answer: noted")
+    gate = f"{said}My gate is 41.\nThe customer said earlier: No, it is 58.\n\nWhich is my gate?"
+    show(agent, gate, [], "The customer corrected it to 58.\nAnswer: 58")
+    sql = "SELECT BillingCity FROM Invoice WHERE InvoiceId = 903"
+    lookup = ("run_sql", {"sql": sql}, "BillingCity = Oslo")
+    show(agent, f"{said}发票号是 903。\n\n我的发票寄到了哪里？", [lookup], "Answer: Oslo")
 
 
 def keep(message: str, desk: Desk) -> None:
