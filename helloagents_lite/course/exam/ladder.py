@@ -34,6 +34,6 @@ def _room() -> tempfile.TemporaryDirectory[str]:
 def recording() -> RecordedModel:
     """Return what a real model said to the course's agents, to give `sit` in place of a model.
 
-    It has replies to those exact requests only, on the exam's first seed.
+    It has replies to those exact requests only, on the exam's first seed and chapter 16's practice.
     """
     return RecordedModel(RECORDING)

@@ -15,9 +15,9 @@ from ..model.asking import tell
 from .page import duration
 
 # What the course's agent spends on one task, on average
-CALLS = 2.4
-PROMPT_TOKENS = 5500
-COMPLETION_TOKENS = 80
+CALLS = 1.8
+PROMPT_TOKENS = 4300
+COMPLETION_TOKENS = 50
 
 SMALL_REQUEST = [{"role": "user", "content": f"{RULES}\n\n{POLICY}\n\nFor now, only say OK."}]
 
