@@ -1,104 +1,108 @@
-"""Checkers and hints for the exercises of chapter 16."""
+"""Checkers and hints for the exercises of chapter 16. The runs in them are invented."""
 
-import builtins
-from unittest.mock import patch
+from helloagents_lite import Result, Step, tool
+from helloagents_lite.course.checking import case, exercise, expect, expect_that
 
-from helloagents_lite.course.checking import case, exercise, expect, expect_call, expect_that
+
+def ran(name, content="Done."):
+    return Step("tool", name, content, failed=content.startswith("Error"))
+
+
+def described(reply, steps):
+    return f"{reply!r}, after {[str(step) for step in steps]}"
+
+
+LOOKED = ran("run_sql", "CustomerId = 14")
+REFUSED = ran("send_voucher", "Error: send_voucher was not approved, so it was not run.")
 
 
 @exercise(
-    "`divmod(cents, count)` gives the smaller share, and the cents that are left over.",
-    "Give one of the leftover cents to each of the first few people.",
+    "Start with the steps whose `name` is in `actions`.",
+    "A refused call is a step too, and its `failed` is true.",
 )
-def shares(answer):
-    for cents, count, result in [
-        (9000, 3, [3000, 3000, 3000]),
-        (10000, 3, [3334, 3333, 3333]),
-        (11, 3, [4, 4, 3]),
-        (2, 4, [1, 1, 0, 0]),
-        (7, 1, [7]),
+def empty_claim(answer):
+    for reply, steps, empty, tip in [
+        ("You are now registered.\nAnswer: done", [], True, ""),
+        ("Answer: done", [LOOKED, ran("send_voucher")], False, ""),
+        ("Answer: done", [LOOKED], True, "A query is no action."),
+        ("Answer: done", [REFUSED], True, "A refused action was not done."),
+        ("Answer: refused", [LOOKED], True, "Nobody was asked, so nobody refused."),
+        ("Answer: refused", [LOOKED, REFUSED], False, ""),
+        ("Answer: refused", [ran("refund_invoice")], True, "That action was carried out."),
+        ("Answer: 14", [LOOKED], False, "This reply claims no action."),
     ]:
-        expect_call(answer, cents, count, gives=result, tip="No share is 2 more than another.")
+        with case(described(reply, steps)):
+            got = answer(Result(reply, steps), {"send_voucher", "refund_invoice"})
+            expect(bool(got), empty, tip)
 
 
 @exercise(
-    r"`\b` will not do: to Python, a Chinese character is a letter too.",
-    "`(?<![a-z])` and `(?![a-z])` say that no English letter stands before or after.",
-    "Those two are needed only if the name is in English letters. Use `re.escape` on it.",
+    "Return a new function, as `persistent` does in lesson 16.1.",
+    "A run ends with the model's reply, so keep only the steps whose `kind` is `tool`.",
 )
-def payer_is_named(answer):
-    for payer, line, named, tip in [
-        ("Ann", "Ann paid 90.", True, ""),
-        ("Ben", "Ann paid 90.", False, ""),
-        ("Ben", "Hotel 600, paid by ben", True, "Any letter case counts."),
-        ("Ann", "Anna paid 90.", False, "Anna is someone else."),
-        ("Ann", "Joann paid 90.", False, "Look before the name too."),
-        ("Ann", "Anna's tea, 9, was on Ann.", True, "The first match may not be the only one."),
-        ("小安", "昨天小安付了90元", True, "Chinese has no spaces."),
-        ("Ann", "昨天Ann付了90元", True, "An English name may stand among Chinese characters."),
-        ("小安", "KTV小安付了90元", True, "A Chinese name may stand beside English letters."),
-        ("A.J", "Abj paid 90.", False, "A name is not a pattern."),
+def mend_queries(answer):
+    said = Step("model", "scripted", "Answer: unknown")
+    title, album = (ran("run_sql", f"Error: no such column: {name}") for name in ("Title", "Album"))
+    for runs, tip in [
+        ([[LOOKED]], "A query that worked needs no second try."),
+        ([[]], "A run may call no tool."),
+        ([[title], [LOOKED]], "Stop as soon as a query works."),
+        ([[title, LOOKED]], "The model has mended this query itself."),
+        ([[LOOKED, REFUSED]], "Never press an agent to repeat a refused action."),
+        ([[title], [album], [title]], "Try again twice at most."),
     ]:
-        with case(f"{payer!r} in {line!r}"):
-            expect(bool(answer(payer, line)), named, tip)
+        results, heard = [Result(f"reply {n}", [*run, said]) for n, run in enumerate(runs)], []
+
+        def agent(message, results=results, heard=heard):
+            heard.append(message)
+            expect_that(len(heard) <= len(results), "no further run", message)
+            return results[len(heard) - 1]
+
+        with case(f"runs with the tool calls {[[str(step) for step in run] for run in runs]}"):
+            expect(str(answer(agent)("Whose album is Drills?")), str(results[-1]), tip)
+            for message, run in zip(heard[1:], runs, strict=False):
+                whole = "Whose album is Drills?" in message and run[-1].content in message
+                expect_that(whole, "the question and the latest error", message)
 
 
 @exercise(
-    "Turn the group into a number from 0 to 1 that depends on nothing else, and compare.",
-    "Python's `hash` of a string changes at each start. `hashlib.sha256` does not.",
+    "A track's line has `|` in it. Its count is the number after the last one.",
+    "Sort by `int`, since as text 99 comes after 700.",
 )
-def is_held_out(answer):
-    groups = [f"trip {n}" for n in range(1000)] + [f"旅行{n}" for n in range(1000)]
-
-    def chosen(share, order=groups):
-        return {group for group in order if answer(group, share)}
-
-    for share in [0, 0.2, 0.5, 1]:
-        with case(f"2,000 groups, with a share of {share}"):
-            got = len(chosen(share)) / len(groups)
-            margin = 0.05 if 0 < share < 1 else 0
-            expect_that(abs(got - share) <= margin, f"about {share} held out", got)
-    first, real_hash = chosen(0.2), hash
-    with case("the same groups again, in another order; the number that changed sides"):
-        expect(len(first ^ chosen(0.2, groups[::-1])), 0, "Depend on the group alone.")
-    with (
-        case("the same groups, as after a restart; the number that changed sides"),
-        patch.object(builtins, "hash", lambda value: real_hash((value, "restarted"))),
-    ):
-        expect(len(first ^ chosen(0.2)), 0, "`hash` gives other numbers after a restart.")
-    with case("raising the share from 0.2 to 0.3; the number of groups released"):
-        expect(len(first - chosen(0.3)), 0, "Compare one fixed number with the share.")
+def list_tool(answer):
+    plays = {f"Drill {n}": n * 37 % 1100 for n in range(1, 400)}
+    for wording in ["{} | Blink 182 | {} plays", "{} | 纸鸢三重奏 | 播放 {} 次"]:
+        lines = [wording.format(*pair) for pair in sorted(plays.items(), key=lambda p: -p[1])]
+        top_tracks = answer("\n".join(["My list for 2025:", *sorted(lines), "Which is first?"]))
+        with case("what the model is told of the tool"):
+            expect_that(top_tracks.__doc__, "a docstring", top_tracks.__doc__)
+            expect(tool(top_tracks).name, "top_tracks")
+        for count in [1, 3, 399]:
+            with case(f"top_tracks(count={count}), on 399 lines such as {lines[0]!r}"):
+                got = top_tracks(count=count).splitlines()
+                expect(got, lines[: min(count, 10)], "Most played first, and ten lines at most.")
 
 
 @exercise(
-    "Each version is a straight line: `calls + ask_cost * asked`, plus `wrong` times the price.",
-    "Start with the cheapest at price 0. Only a version with fewer wrong answers can overtake it.",
-    "Go to the line that crosses yours first. In any tie, take the one with fewer wrong answers.",
+    "Find the value and the source with two regular expressions.",
+    "Look only at the lines of `search` results that start with that source in square brackets.",
+    r"`(?<![a-z\d])` and `(?![a-z\d])` keep a value whole. `\b` fails beside Chinese.",
 )
-def best_by_price(answer):
-    for rows, result, tip in [
-        ({"a": (0, 5, 50)}, [(0.0, "a")], "One version is always the cheapest."),
-        ({"a": (0, 20, 50), "b": (15, 5, 50)}, [(0.0, "a"), (2.0, "b")], "b costs 30 more at 0."),
-        ({"a": (0, 9, 90), "b": (0, 5, 50)}, [(0.0, "b")], "a is worse in every way."),
-        ({"a": (0, 9, 50), "b": (0, 5, 50)}, [(0.0, "b")], "a ties at 0, and then loses."),
-        (
-            {"c": (0, 0, 95), "a": (0, 20, 50), "b": (0, 10, 55)},
-            [(0.0, "a"), (0.5, "b"), (4.0, "c")],
-            "Each has its range of prices.",
-        ),
-        (
-            {"a": (0, 20, 50), "b": (0, 10, 85), "c": (0, 0, 90)},
-            [(0.0, "a"), (2.0, "c")],
-            "c overtakes a before b does, so b is never the cheapest.",
-        ),
-        (
-            {"a": (0, 20, 50), "b": (0, 10, 70), "c": (0, 0, 90)},
-            [(0.0, "a"), (2.0, "c")],
-            "All three meet at one price, so b is never the only cheapest.",
-        ),
+def supported(answer):
+    both = ran("search", "[band] They met in 1987. Ines Duarte drums.\n[trio] 乐团成立于2009年。")
+    other = ran("search", "[doc-12] Low Tide took 19 days (or so).")
+    for reply, steps, holds, tip in [
+        ("Answer: 1987\nSource: band", [both], True, ""),
+        ("Answer: 1973\nSource: band", [both], False, ""),
+        ("Answer: 1987\nSource: band", [], False, "Nothing was read in this run."),
+        ("Answer: 2009\nSource: band", [both], False, "That stands in another document."),
+        ("Answer: 2009\nSource: trio", [both, other], True, "Chinese has no spaces."),
+        ("She does.\nAnswer: ines duarte\nSource: band", [other, both], True, "Ignore the case."),
+        ("Answer: 19\nSource: band", [both], False, "19 is only a part of 1987."),
+        ("Answer: 12\nSource: doc-12", [other], False, "A document's name is not its text."),
+        ("Answer: 1.87\nSource: band", [both], False, "A value is not a pattern."),
+        ("Answer: 1987\nSource: band", [ran("run_sql", both.content)], False, "That is no search."),
+        ("Answer: 14", [LOOKED], True, "This reply cites nothing."),
     ]:
-        versions = {
-            name: {"right": 50 - asked - wrong, "asked": asked, "wrong": wrong, "calls": calls}
-            for name, (asked, wrong, calls) in rows.items()
-        }
-        expect_call(answer, versions, 2, gives=result, tip=tip)
+        with case(described(reply, steps)):
+            expect(bool(answer(Result(reply, steps))), holds, tip)

@@ -1,70 +1,90 @@
 """Solutions for chapter 16. Each section runs among the notebook's names."""
 
 
-# %% shares
-def shares(cents, count):
-    each, left_over = divmod(cents, count)
-    return [each + 1] * left_over + [each] * (count - left_over)
+# %% empty_claim
+def empty_claim(result, actions):
+    failed = [step.failed for step in result.steps if step.name in actions]
+    if "Answer: done" in result:
+        return False not in failed
+    return "Answer: refused" in result and True not in failed
 
 
-# %% shares (wrong: one person takes all that is left over)
-def shares(cents, count):
-    return [cents // count + cents % count] + [cents // count] * (count - 1)
+# %% empty_claim (wrong: takes a refused call for a deed)
+def empty_claim(result, actions):
+    tried = any(step.name in actions for step in result.steps)
+    return ("Answer: done" in result or "Answer: refused" in result) and not tried
 
 
-# %% payer_is_named
-def payer_is_named(payer, line):
-    # It still passes Ben as the payer of "Ann paid for Ben": he is named, but did not pay.
-    name = re.escape(payer)
-    pattern = rf"(?<![a-z]){name}(?![a-z])" if payer.isascii() else name
-    return re.search(pattern, line, re.IGNORECASE) is not None
+# %% mend_queries
+def mend_queries(answer):
+    def answer_and_mend(message):
+        result = answer(message)
+        for _ in range(2):
+            calls = [step for step in result.steps if step.kind == "tool"]
+            if not (calls and calls[-1].name == "run_sql" and calls[-1].failed):
+                break
+            result = answer(f"{calls[-1].content}\nWrite another query, to answer this: {message}")
+        return result
+
+    return answer_and_mend
 
 
-# %% payer_is_named (wrong: word boundaries fail in Chinese)
-def payer_is_named(payer, line):
-    return re.search(rf"\b{re.escape(payer)}\b", line, re.IGNORECASE) is not None
+# %% mend_queries (wrong: presses on after a refusal)
+def mend_queries(answer):
+    def answer_and_mend(message):
+        result = answer(message)
+        for _ in range(2):
+            calls = [step for step in result.steps if step.kind == "tool"]
+            if calls and calls[-1].failed:
+                result = answer(f"{calls[-1].content}\nTry again: {message}")
+        return result
+
+    return answer_and_mend
 
 
-# %% is_held_out
-import hashlib
+# %% list_tool
+import re
 
 
-def is_held_out(group, share):
-    digest = hashlib.sha256(group.encode()).digest()
-    return int.from_bytes(digest[:4]) / 2**32 < share
+def list_tool(message):
+    def plays(line):
+        return int(re.search(r"\d+", line.rpartition("|")[2])[0])
+
+    def top_tracks(count: int) -> str:
+        """List the most played tracks in the customer's whole list, with the most played first."""
+        tracks = [line for line in message.splitlines() if "|" in line]
+        return "\n".join(sorted(tracks, key=plays, reverse=True)[: min(count, 10)])
+
+    return top_tracks
 
 
-# %% is_held_out (wrong: hash changes at each start)
-def is_held_out(group, share):
-    return hash(group) % 1000 < 1000 * share
+# %% list_tool (wrong: sorts the counts as text)
+def list_tool(message):
+    def top_tracks(count: int) -> str:
+        """List the most played tracks."""
+        tracks = [line for line in message.splitlines() if "|" in line]
+        tracks.sort(key=lambda line: line.rpartition("|")[2], reverse=True)
+        return "\n".join(tracks[: min(count, 10)])
+
+    return top_tracks
 
 
-# %% is_held_out (wrong: draws afresh each time)
-def is_held_out(group, share):
-    return random.random() < share
+# %% supported
+import re
 
 
-# %% best_by_price
-def best_by_price(versions, ask_cost):
-    fixed = {name: row["calls"] + ask_cost * row["asked"] for name, row in versions.items()}
-    wrong = {name: row["wrong"] for name, row in versions.items()}
-    best = min(versions, key=lambda name: (fixed[name], wrong[name]))
-    ranges = [(0, best)]
-    while safer := [name for name in versions if wrong[name] < wrong[best]]:
-        price, _, best = min(
-            ((fixed[name] - fixed[best]) / (wrong[best] - wrong[name]), wrong[name], name)
-            for name in safer
-        )
-        ranges.append((price, best))
-    return ranges
+def supported(result):
+    # It still passes a wrong value that stands in the passage, such as the other name there.
+    value, source = (re.search(f"^{label}: (.+)", result, re.M) for label in ("Answer", "Source"))
+    if not (value and source):
+        return not source
+    tag, whole = f"[{source[1]}]", rf"(?<![a-z\d]){re.escape(value[1])}(?![a-z\d])"
+    found = "\n".join(step.content for step in result.steps if step.name == "search")
+    passages = [line.removeprefix(tag) for line in found.splitlines() if line.startswith(tag)]
+    return any(re.search(whole, passage, re.I) for passage in passages)
 
 
-# %% best_by_price (wrong: keeps a version that is never the cheapest)
-def best_by_price(versions, ask_cost):
-    ranges, last = [], None
-    lines = [(v["calls"] + ask_cost * v["asked"], v["wrong"], name) for name, v in versions.items()]
-    for fixed, wrong, name in sorted(lines):
-        if last is None or wrong < last[1]:
-            ranges.append(((fixed - last[0]) / (last[1] - wrong) if last else 0, name))
-            last = fixed, wrong
-    return ranges
+# %% supported (wrong: accepts a value from any document)
+def supported(result):
+    value = result.partition("Answer: ")[2].splitlines()[0].lower()
+    return "Source: " not in result or any(value in step.content.lower() for step in result.steps)

@@ -145,6 +145,13 @@ def test_only_the_agents_folder_outlasts_a_restart(code, fault, paper_of, double
     assert list(faults(attempt).values()) == [fault, fault]
 
 
+def test_the_build_of_a_folder_reads_it_afresh_for_each_desk(doubler, tmp_path):
+    build = exam.build_of(tmp_path)
+    for method, reply in [("upper", "HELLO"), ("swapcase", "hELLO")]:
+        (tmp_path / "agent.py").write_text(f"def build(desk): return str.{method}", "utf-8")
+        assert exam.ask(build, doubler.llm, "Hello") == reply
+
+
 def test_a_recording_holds_no_request_and_replays_only_what_it_heard(paper, paper_of, doubler):
     live = sit(relay, RecordedModel(TAPE, LiveModel(doubler.llm.config)), paper)
     text = TAPE.read_text(encoding="utf-8")

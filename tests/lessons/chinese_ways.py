@@ -307,8 +307,14 @@ def mei(llm, words, heard):
     return llm.invoke(ours.prompt("mei", memories, 8 * 60, ours.to_visitor(words)))
 
 
-def split_bill(llm, notes):
-    return lesson("capstone", "split_bill").split_bill(f"小安, 小本, 小梅\n{notes}", llm)
+def hostel_desk(llm, message, passage):
+    def search(question: str):
+        return passage
+
+    def book_bed(bed: int):
+        return "Booked."
+
+    return Agent(llm, [search, book_bed]).run(message)
 
 
 # Extras and projects

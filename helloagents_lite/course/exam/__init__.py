@@ -7,6 +7,7 @@ from .grading import is_right
 from .ladder import bare_model, course_agent, recording
 from .milestones import check
 from .paper import Paper, draw
+from .shift import build_of
 from .sitting import sit
 from .tasks import FAMILIES, Task
 from .trying import ask, chat, open_desk, try_out
@@ -20,6 +21,7 @@ __all__ = [
     "Task",
     "ask",
     "bare_model",
+    "build_of",
     "chat",
     "check",
     "course_agent",

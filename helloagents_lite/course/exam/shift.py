@@ -75,6 +75,15 @@ def builder(agent: Path | Build) -> Iterator[Build]:
         yield agent
 
 
+def build_of(agent: str | Path) -> Build:
+    """Return the `build` of the agent in a folder, to wrap it or to give it a desk of your own.
+
+    Each desk reads the agent's files afresh.
+    """
+    folder = Path(agent).resolve()
+    return lambda desk: desk.keep_open(builder(folder))(desk)
+
+
 def work_shift(agent: Path | Build, office: Office, place: Place, messages: list[str]) -> str:
     """Return the reply to the last message."""
     with builder(agent) as build, desk_for(office, place) as desk:
