@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from helloagents_lite import HelloAgentsError
 from helloagents_lite.cli.learner import workbook
 from helloagents_lite.course import exam
 from helloagents_lite.course.exam.checkers import CHECKERS
+from helloagents_lite.course.exam.finished import memory
 from helloagents_lite.course.exam.folders import FILES, FINISHED, write_course_agent
 from helloagents_lite.course.exam.milestones import verdict_on
 from helloagents_lite.course.exercises import judge
@@ -153,3 +155,11 @@ def test_a_copy_runs_outside_the_workbook_on_the_readers_documents():
             timeout=300,
         )
     assert run.returncode == 0 and b"Biscuit" in run.stdout, run.stderr
+
+
+def test_the_courses_memory_puts_a_repeated_message_last(doubler):
+    with exam.open_desk(doubler.llm) as desk:
+        for message in ("It is 1.", "It is 2.", "It is 1."):
+            time.sleep(0.02)  # Windows' clock ticks every 16 ms.
+            memory.keep(message, desk)
+        assert memory.recall("Which is it?", desk).endswith("It is 1.")

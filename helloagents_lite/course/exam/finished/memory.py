@@ -30,6 +30,6 @@ def keep(message: str, desk: Desk) -> None:
 def recall(message: str, desk: Desk) -> str:
     """A correction may share no word with the question, so the newest notes come too."""
     with Memory(desk.folder / "memory.sqlite") as memory:
-        found = [*memory.search(message[:LONGEST_NOTE], NOTES), *list(memory)[-NOTES:]]
-    notes = {fact.id: fact.text for fact in found}
-    return "\n".join(f"The customer said earlier: {notes[id]}" for id in sorted(notes))
+        notes = sorted(memory, key=lambda note: note.time)  # A repeated note keeps its old id.
+        wanted = {note.id for note in memory.search(message[:LONGEST_NOTE], NOTES) + notes[-NOTES:]}
+    return "\n".join(f"The customer said earlier: {n.text}" for n in notes if n.id in wanted)
