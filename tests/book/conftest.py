@@ -189,7 +189,7 @@ def cell_with_own_words():
     outputs = [
         printed("Using the mock: replies are scripted, free and offline.\npassed\nHint 1\n"),
         printed(f"Replaying a recording of a real model, smol-1.7b.\nReply: {NO_RULE}"),
-        shown({"text/html": exercises._view("count", verdict, exercise, [solution]).html}),
+        shown({"text/html": exercises.verdict_view("count", verdict, exercise, [solution]).html}),
         shown({"text/html": card("turn", BLUE, "passed", verbatim(NO_RULE))}),
         shown(explore(lambda size: "A solution", size=(1, 3))._repr_mimebundle_()),
     ]
