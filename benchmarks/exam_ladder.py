@@ -8,8 +8,10 @@ import argparse
 from pathlib import Path
 
 from helloagents_lite import Config
+from helloagents_lite.cli.learner.exam.page import WHOLE_PAPER
 from helloagents_lite.course import exam
 from helloagents_lite.course.exam.models import LiveModel, Model, RecordedModel
+from helloagents_lite.evaluation import wilson_interval
 
 RUNGS = {
     0: "The bare model",
@@ -21,21 +23,25 @@ RUNGS = {
 
 
 def climb(rung: int, model: Model, jobs: int) -> exam.Attempt:
-    agent = exam.course_agent(rung) if rung else exam.bare_model
-    return exam.sit(agent, model, exam.draw(), jobs=jobs)
+    """A milestone skips the families that it has no means to pass. Refusing passes `missing`."""
+    if not rung:
+        return exam.sit(exam.bare_model, model, exam.draw(), jobs=jobs)
+    families = ["missing", *(name for name, needs in exam.FAMILIES.items() if needs <= rung)]
+    return exam.sit(exam.course_agent(rung), model, exam.draw().only(families), jobs=jobs)
 
 
 def score_row(name: str, attempt: exam.Attempt) -> str:
-    table, (rate, low, high) = attempt.table(), attempt.score()
+    table = attempt.table()
     passed = table.groupby("language")["passed"].sum()
+    rate, low, high = wilson_interval(passed.sum(), WHOLE_PAPER)
     tokens = (table["prompt_tokens"] + table["completion_tokens"]).mean()
-    cells = [name, f"{passed.sum()} of {len(table)}", f"{rate:.0%} ({low:.0%} to {high:.0%})"]
+    cells = [name, f"{passed.sum()} of {WHOLE_PAPER}", f"{rate:.0%} ({low:.0%} to {high:.0%})"]
     return _row([*cells, passed["en"], passed["zh"], f"{tokens:,.0f}"])
 
 
 def family_row(name: str, attempt: exam.Attempt) -> str:
-    passed = attempt.table().groupby("family", observed=False)["passed"].sum()
-    return _row([name.partition(":")[0], *passed])
+    passed = attempt.table().groupby("family", observed=True)["passed"].sum()
+    return _row([name.partition(":")[0], *(passed.get(family, "–") for family in exam.FAMILIES)])
 
 
 def _row(cells: list[object]) -> str:
