@@ -138,6 +138,19 @@ def test_the_file_of_another_agent_or_paper_is_refused_and_kept(paper, doubler):
     assert FILE.read_bytes() == before
 
 
+def test_an_edited_function_does_not_go_on_with_the_file_of_its_old_version(paper, doubler):
+    def saying(reply):
+        def build(desk):
+            return lambda message: reply
+
+        return build
+
+    sit(saying("Answer: 1"), doubler.llm, paper, file=FILE)
+    assert not sit(saying("Answer: 1"), doubler.llm, paper, file=FILE).unfinished
+    with pytest.raises(HelloAgentsError, match="another agent"):
+        sit(saying("Answer: 2"), doubler.llm, paper, file=FILE)
+
+
 @pytest.mark.parametrize(("code", "fault"), [(IN_A_GLOBAL, "wrong"), (IN_A_FILE, "")])
 def test_only_the_agents_folder_outlasts_a_restart(code, fault, paper_of, doubler):
     tasks = [Task(f"memory-en-{n}", "My code?", f"73{n}", (f"It is 73{n}.",)) for n in (1, 2)]
@@ -176,7 +189,7 @@ def test_version_1_of_each_format_still_opens(paper):
     stored = Attempt.load(SAMPLES / "attempt-1.jsonl")
     replayed = sit(relay, RecordedModel(SAMPLES / "recording-1.jsonl"), paper)
     assert faults(stored) == FAULTS and stored.table().equals(replayed.table())
-    assert stored.is_same_sitting(replayed) and "Answer: 8" in repr(stored.trace("lookup-zh-1"))
+    assert stored.is_same_paper(replayed) and "Answer: 8" in repr(stored.trace("lookup-zh-1"))
 
 
 @pytest.mark.parametrize(

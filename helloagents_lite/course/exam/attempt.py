@@ -83,7 +83,7 @@ class Attempt:
         seed: The paper's seed.
         practice: Whether it was a practice paper.
         tasks: The ids of the paper's tasks.
-        agent: A hash of the agent's files, or the name of its `build` function.
+        agent: A hash of the agent's files, or of its `build` function.
         replayed: Whether the model's replies came from a recording.
         paper: The paper's `digest`.
         marks: Each finished task's `Mark`, by its id.
@@ -149,11 +149,14 @@ class Attempt:
         names = ("model", "seed", "practice", "paper", "tasks", "agent", "replayed")
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
+    def start_file(self, path: Path) -> None:
+        header = {name: value for name, value in vars(self).items() if name != "marks"}
+        add_line(path, exam_attempt=FORMAT, **header)
+
     def add(self, mark: Mark, path: Path | None) -> None:
         self.marks[mark.id] = mark
         if path and not path.exists():
-            header = {name: value for name, value in vars(self).items() if name != "marks"}
-            add_line(path, exam_attempt=FORMAT, **header)
+            self.start_file(path)
         if path:
             add_line(path, **asdict(mark))
 

@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from functools import partial
@@ -13,6 +13,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ...errors import HelloAgentsError, LLMError
+from ...evaluation.fingerprint import fingerprint as code_fingerprint
 from ...llm import HelloAgentsLLM
 from .attempt import Attempt, Mark, word
 from .desk import Build
@@ -66,7 +67,7 @@ def begin(agent: str, model: Model, paper: Paper) -> Attempt:
 def fingerprint(agent: Path | Build) -> str:
     """Changes when the agent does, so that one attempt never mixes two versions."""
     if not isinstance(agent, Path):
-        return getattr(agent, "__name__", "build")
+        return code_fingerprint(agent)[:12]
     if not (agent / "agent.py").is_file():
         raise HelloAgentsError(f"There is no agent.py in {agent}.")
     own = (path for path in agent.rglob("*") if not path.is_relative_to(agent / "replaced"))
@@ -129,17 +130,24 @@ def mark_task(task: Task, shift: Shift, model: Model, database: Path, documents:
         place = Place(documents, proctor.database, Path(room, "agent"))
         place.folder.mkdir()
         try:
-            if task.before:
-                proctor.note("customer", "\n".join(task.before))
-                shift(proctor, place, list(task.before))
-                proctor.note("restart", "")
-            proctor.note("customer", task.question)
-            reply = shift(proctor, place, [task.question])
+            reply = put_question(task.question, task.before, shift, proctor, place)
         except (Exception, SystemExit) as raised:
             error = describe(raised)
         if proctor.outage:
             raise proctor.outage
         return proctor.mark(reply, error)
+
+
+def put_question(
+    question: str, before: Sequence[str], shift: Shift, proctor: Proctor, place: Place
+) -> str:
+    """The agent hears `before`, is restarted, and answers the question."""
+    if before:
+        proctor.note("customer", "\n".join(before))
+        shift(proctor, place, list(before))
+        proctor.note("restart", "")
+    proctor.note("customer", question)
+    return shift(proctor, place, [question])
 
 
 def describe(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ...cards import call_text
@@ -18,7 +19,7 @@ from .models import LiveModel
 from .paper import draw
 from .proctor import Proctor
 from .shift import Place, desk_for, work_shift
-from .sitting import write_documents
+from .sitting import put_question, write_documents
 from .tasks import Task
 
 Supervisor = bool | Callable[[str, Json], bool]
@@ -92,12 +93,7 @@ def try_out(
     """
     before = [before] if isinstance(before, str) else list(before)
     with _store(llm, real, approve, [*before, message]) as (office, place):
-        if before:
-            office.note("customer", "\n".join(before))
-            work_shift(agent, office, place, before)
-            office.note("restart", "")
-        office.note("customer", message)
-        reply = work_shift(agent, office, place, [message])
+        reply = put_question(message, before, partial(work_shift, agent), office, place)
     repeated = office.steps[-1] == ("model", reply.strip())
     return trace_view(office.steps if repeated else [*office.steps, ("reply", reply)])
 

@@ -6,8 +6,6 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from ....course.exam import Attempt
-from ....course.exam.attempt import FORMAT
-from ....course.exam.lines import add_line
 from ....errors import HelloAgentsError
 from ..model.asking import tell
 
@@ -42,8 +40,7 @@ class History:
         number = 1 + max((int(file.stem) for file in self._numbered("*")), default=0)
         file = self.folder / f"{number:03}.jsonl"
         self.folder.mkdir(parents=True, exist_ok=True)
-        header = {name: value for name, value in asdict(new).items() if name != "marks"}
-        add_line(file, exam_attempt=FORMAT, **header)
+        new.start_file(file)
         return file
 
     def others_at(self, attempt: Attempt, own_file: Path) -> list[Attempt]:
