@@ -8,6 +8,7 @@ from .doctor import doctor
 from .exercises import check
 from .lesson import Mock, expect_no_rule, needs, recorded, setup
 from .progress import progress
+from .structured import ask_json
 from .views import source, trace
 from .widgets import be_the_model, explore
 
@@ -15,6 +16,7 @@ __all__ = [
     "Call",
     "Mock",
     "Request",
+    "ask_json",
     "be_the_model",
     "check",
     "dataset",

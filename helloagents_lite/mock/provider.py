@@ -179,7 +179,10 @@ def _try_rule(rule: Rule, request: Request) -> tuple[Reply | None, list[str] | N
     except Exception as error:  # Not a 500: a client would retry, and hide the cause.
         name = getattr(rule, "__name__", "?")
         raise Refusal(f"The mock's rule {name} failed: {error!r}") from error
-    return reply, request.reading.unread if request.reading else None
+    if not request.reading:
+        return reply, None
+    ignores_schema = request.schema and isinstance(answer, str) and not answer.startswith("{")
+    return reply, request.reading.unread + (["response_format"] if ignores_schema else [])
 
 
 def _quote(text: str, request: Request) -> str:

@@ -38,8 +38,9 @@ class Request:
         """
         if self.reading is None:
             texts = [(m.role, m.content) for m in self.messages if m.role != "assistant"]
-            # These options are instructions too.
-            options = [(name, self.body.get(name)) for name in ("tool_choice", "response_format")]
+            # These options are instructions too. A schema is met by the answer instead.
+            names = ["tool_choice"] if self.schema else ["tool_choice", "response_format"]
+            options = [(name, self.body.get(name)) for name in names]
             texts += [("system", f"{n}={v}") for n, v in options if v not in (None, "auto")]
             self.reading = Reading(texts)
         return self.reading.take(pattern, role)
@@ -75,6 +76,14 @@ class Request:
     def tools(self) -> list[str]:
         """The names of the tools on offer."""
         return [tool["function"]["name"] for tool in self.body.get("tools") or []]
+
+    @property
+    def schema(self) -> Json:
+        """The JSON Schema in `response_format`, or an empty dict. Answer with a JSON object."""
+        match self.body.get("response_format"):
+            case {"json_schema": {"schema": dict(schema)}}:
+                return schema
+        return {}
 
     @property
     def results(self) -> list[tuple[ToolCall, str]]:
