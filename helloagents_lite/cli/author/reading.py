@@ -14,6 +14,7 @@ from ...course.language import CATALOGUE, chinese_of, english_of, is_chinese
 from ...errors import HelloAgentsError
 from ..notebooks import KEY, checked_names, course_files, name_cell, read_notebook
 from ..translation.edition import ChineseEdition
+from .shipped import shipped_problems
 
 LONGEST_CELL = 40
 LINK = re.compile(r"(!?)\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]\(([^)\s]+)|<img\s[^>]*?src=\"([^\"]+)")
@@ -28,6 +29,8 @@ def reading_problems(path: Path) -> Iterator[str]:
     edition = ChineseEdition()
     own = list(_text_problems(path, edition))
     yield from [*own, *_folder_problems(path.parent)]
+    if path.suffix == ".ipynb":
+        yield from shipped_problems(path)
     try:
         if not own and edition.translates(path):
             yield from (f"{CATALOGUE}: {p}" for p in _text_problems(chinese_of(path), edition))

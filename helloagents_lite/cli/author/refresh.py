@@ -17,6 +17,7 @@ from ..notebooks import (
     find_notebooks,
     read_notebook,
 )
+from .shipped import copy_shipped
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -26,6 +27,7 @@ def refresh(path: Path, *, record: bool = False) -> None:
     """A notebook that fails is left as it was."""
     for file in find_notebooks(path):
         notebook = read_notebook(file)
+        copied = copy_shipped(notebook, file)
         with clean_room(file) as (copy, environment):
             if record:
                 environment |= _recording_environment(Config.load())
@@ -37,6 +39,8 @@ def refresh(path: Path, *, record: bool = False) -> None:
         _drop_what_varies(notebook)
         file.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
         print(f"Refreshed {file}")
+        if copied:
+            print(f"These are now as their modules have them: {', '.join(copied)}")
 
 
 def _recording_environment(config: Config) -> dict[str, str]:
