@@ -44,6 +44,7 @@ def make_parser() -> argparse.ArgumentParser:
     app.add_argument("paths", type=Path, nargs="*", help="what the app works on, if it takes any")
     app.add_argument("--port", type=int, default=0, help="by default, a free one")
     app.add_argument("--max-requests", type=int, default=1000, help="the cap for a real model")
+    app.add_argument("--replay", action="store_true", help="replay a real model's recorded run")
     app.add_argument("--no-browser", action="store_true", help="only print the address")
     app.add_argument("--workbook", type=Path, default=Path("my"), help="your copy of the chapters")
     model = command("model", "Connect a real model, and save it in .env. Asks what you leave out.")
@@ -138,6 +139,7 @@ def _run(options: argparse.Namespace, rest: list[str]) -> int:
                 port=options.port,
                 max_requests=options.max_requests,
                 browser=not options.no_browser,
+                replay=options.replay,
             )
         case "model":
             choices = {name: getattr(options, name) for name in ("window", "lang")}

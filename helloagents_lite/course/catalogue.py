@@ -123,6 +123,15 @@ def chinese(folder: Path, context: str | None = None) -> Phrases:
     return phrases_in(read_catalogue(COURSE), read_catalogue(folder), context=context)
 
 
+def phrases_here() -> Phrases:
+    """An app finds its catalogue by its page, and a lesson in the folder where it runs."""
+    page = language.PAGE.get()
+    return chinese(page.folder if page else Path.cwd())
+
+
 def say(text: str) -> str:
-    """The text in the learner's language."""
-    return chinese(Path.cwd())(text) if language.current() == "zh" else text
+    """Return the text in the learner's language: while an app answers a request, the page's.
+
+    Give it a plain string or an f-string, so that `translate` finds the text for `zh.po`.
+    """
+    return phrases_here()(text) if language.current() == "zh" else text

@@ -2,7 +2,9 @@
 
 import json
 import os
+from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple
 
 from IPython.core.getipython import get_ipython
 
@@ -15,11 +17,27 @@ LANGUAGES = ("en", "zh")
 SETTINGS = ".workbook.json"
 FORMAT = 2
 TRANSLATED = (".ipynb", ".md", ".svg")
+SCREENSHOT = ".png"  # Its Chinese is a file of its own, and is not made from the catalogue.
 CATALOGUE = "zh.po"
 
 
+class Page(NamedTuple):
+    """The app's page whose request is being answered."""
+
+    language: str | None  # None if the request did not say
+    folder: Path  # holds the app's catalogue
+
+
+PAGE: ContextVar[Page | None] = ContextVar("page", default=None)
+
+
 def current() -> str:
-    """What the environment asks for, or the open notebook's language, or the workbook's."""
+    """Return `"en"` or `"zh"`. While an app answers a request, that is the page's language.
+
+    Otherwise it is what the environment asks for, or the open notebook's, or the workbook's.
+    """
+    if (page := PAGE.get()) and page.language:
+        return page.language
     if (asked := os.environ.get(switches.LANGUAGE, "").strip().lower()[:2]) in LANGUAGES:
         return asked
     in_vs_code = getattr(get_ipython(), "user_ns", {}).get("__vsc_ipynb_file__")
@@ -55,7 +73,7 @@ def damaged(workbook: Path) -> HelloAgentsError:
 
 
 def is_chinese(path: Path) -> bool:
-    return path.suffix in TRANSLATED and path.stem.endswith(".zh")
+    return path.suffix in (*TRANSLATED, SCREENSHOT) and path.stem.endswith(".zh")
 
 
 def english_of(path: Path) -> Path:

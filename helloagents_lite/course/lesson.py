@@ -25,6 +25,7 @@ from .chapter import load
 from .error_text import say_error
 from .live import ROOM_TO_THINK, CappedLLM
 from .plots import use_style
+from .replay import ReplayLLM
 
 NOT_RECORDED = (
     "[mock] The recording has no reply to this request: it replays exact requests only. "
@@ -117,8 +118,7 @@ def recorded(name: str, *, live: bool = False, max_requests: int = 500) -> Hello
     mock = _mock_for(path)
     mock.rules, mock.notice = [recording], NOT_RECORDED
     print(say(f"Replaying a recording of a real model, {recording.model}."))
-    config = Config(model=f"recorded {recording.model}", base_url=mock.url, api_key="mock")
-    return HelloAgentsLLM(config=config, timeout=600)
+    return ReplayLLM(recording, mock.url)
 
 
 @contextmanager

@@ -63,7 +63,8 @@ def test_the_page_may_load_nothing_from_elsewhere_and_says_that_it_is_scripted(c
     assert page.text == "<h1>你好</h1>" and page.url.host == "127.0.0.1"
     assert page.headers["content-security-policy"].startswith("default-src 'self'")
     assert "javascript" in client.get("/shared/app.js").headers["content-type"]
-    assert client.get("/api/about").json() == {"model": "scripted-mock", "scripted": True}
+    about = {"model": "scripted-mock", "scripted": True, "replay": False}
+    assert client.get("/api/about").json() == about
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_the_page_may_load_nothing_from_elsewhere_and_says_that_it_is_scripted(c
         ('{"text": "model"}', {}, 502, "no model"),
         ('{"text": "ours"}', {}, 400, "no city"),
         ('{"text": "bug"}', {}, 500, "The app failed"),
-        ('{"text": 1}', {}, 422, "text: Input should be a valid string"),
+        ('{"text": 1}', {}, 422, '"text" must be text.'),
         ('{"text": "\\ud83d"}', {}, 422, "not valid JSON"),
         ('{"text": NaN}', {}, 422, "not valid JSON"),
         ("[" * 900, {}, 422, "not valid JSON"),

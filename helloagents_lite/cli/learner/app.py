@@ -12,25 +12,43 @@ from pathlib import Path
 
 from ...course.catalogue import say
 from ...course.chapter import load
-from ...course.lesson import setup
+from ...course.lesson import recorded, setup
 from ...errors import HelloAgentsError
+from ...mock.provider import MODEL as SCRIPTED_MODEL
 from . import workbook
+
+RECORDING = Path("data", "app.recording.jsonl")
 
 
 def start(
-    name: str, paths: list[Path], *, home: Path, port: int, max_requests: int, browser: bool
+    name: str,
+    paths: list[Path],
+    *,
+    home: Path,
+    port: int,
+    max_requests: int,
+    browser: bool,
+    replay: bool = False,
 ) -> None:
     from ...course.webapp import serve  # FastAPI is slow to import, and no other command needs it.
 
     folder = find_app(name, home)
+    if replay and not (folder / RECORDING).is_file():
+        raise HelloAgentsError(
+            f"The app {name!r} has no recording at {folder / RECORDING}. Start it without "
+            "--replay, or get the course's latest files with `python start.py update`."
+        )
     arguments = [str(path.expanduser().resolve()) for path in paths]
     os.chdir(folder)  # As in its lesson: script.py, the app's package and .env are found from here.
     sys.path.insert(0, str(folder))
     create_app = load("app.py").create_app
     _check_count(create_app, arguments, name)
-    app = create_app(setup(max_requests=max_requests), *arguments)
+    llm = recorded("app") if replay else setup(max_requests=max_requests)
+    app = create_app(llm, *arguments)
     with serve(app, port) as running, suppress(KeyboardInterrupt):
         print(running)
+        if llm.config.model == SCRIPTED_MODEL and RECORDING.is_file():
+            print(say("To watch a real model's recorded run instead, start it with --replay."))
         print(say(f"Its code is in {folder}. Press Ctrl-C to stop."), flush=True)
         if browser:
             webbrowser.open(running.url)

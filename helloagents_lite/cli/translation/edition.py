@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 from ...course.catalogue import PHRASES_OF_THE_RELEASE, PLOTS, Phrases, phrases_in
 from ...course.labels import with_plot_labels
-from ...course.language import CATALOGUE, chinese_of, english_of, is_chinese
+from ...course.language import CATALOGUE, SCREENSHOT, chinese_of, english_of, is_chinese
 from ...messages import Json
 from ..notebooks import course_files
 from . import texts
@@ -108,7 +108,9 @@ class _Walk:
             chinese = ""  # Old code or a dead link would be worse than English.
         if entry and (entry.fuzzy or not chinese) and not texts.is_code(english):
             self.lacks_a_change = True
-        return chinese or (english if texts.is_code(english) else self._relinked(english))
+        if texts.is_code(english):
+            return chinese or english
+        return LINK.sub(self._chinese_screenshot, chinese or self._relinked(english))
 
     def notebook(self, marked: bool) -> tuple[Json, list[str]]:
         english = self.folder.notebook(self.file)
@@ -127,6 +129,12 @@ class _Walk:
                 behind.append(cell.get("id", ""))
                 cells[-1]["source"] += [BEHIND] if marked else []
         return english | {"cells": cells, "metadata": metadata}, behind
+
+    def _chinese_screenshot(self, link: re.Match[str]) -> str:
+        if not link["file"].endswith(SCREENSHOT):
+            return link[0]
+        twin = chinese_of(Path(link["file"])).as_posix()
+        return twin if (self.file.parent / unquote(twin)).is_file() else link[0]
 
     def _relinked(self, english: str) -> str:
         """A Chinese workbook has only the Chinese of a file, and that has other headings."""

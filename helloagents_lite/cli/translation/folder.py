@@ -19,7 +19,7 @@ from ...messages import Json
 from ..notebooks import course_files, read_json_notebook
 from . import texts
 from .matching import Text, match, text_of
-from .pages import page_words
+from .pages import page_files, page_words
 from .phrases import every_phrase, shown_phrases, template_code, widget_labels
 
 SOURCES = ("*.ipynb", "*.md", "*.svg", "figures/*.svg", "assets/*.svg", "env.example")
@@ -109,7 +109,9 @@ class Folder:
 
     def _phrases(self) -> Iterator[str]:
         trees, in_package = list(self._code()), self.path == COURSE
-        shown = [p for tree in trees for p in shown_phrases(tree, in_package) + widget_labels(tree)]
+        in_app, shown = bool(page_files(self.path)), list[str]()
+        for tree in trees:
+            shown += shown_phrases(tree, in_package, in_app) + widget_labels(tree)
         yield from shown
         # A translator may add a phrase that reading the code did not show to be one.
         strings = {phrase for tree in trees for phrase in every_phrase(tree)} | set(shown)

@@ -14,6 +14,8 @@ SHOWN: dict[str, set[int | str]] = {
     "expect_call": {"tip"},
 }
 SHOWN_BY_THE_PACKAGE = SHOWN | {"say": {0}, "tell": {0}}  # In a lesson, these names are its own.
+# A page names a field that is wrong by its title.
+SHOWN_BY_AN_APP = SHOWN | {"Field": {"title"}, "Query": {"title"}}
 CALL = re.compile(r"[\w.]+\(.*\)", re.DOTALL)  # shown as it would be typed
 Bindings = dict[str, list[ast.expr]]
 
@@ -31,9 +33,11 @@ def every_phrase(tree: ast.AST) -> set[str]:
     return {text for node in ast.walk(tree) if (text := phrase(node))}
 
 
-def shown_phrases(tree: ast.Module, in_package: bool = False) -> list[str]:
+def shown_phrases(tree: ast.Module, in_package: bool = False, in_app: bool = False) -> list[str]:
     """Hints, tips and the like, in the order of the file. A tip may come through a table."""
-    shown = SHOWN_BY_THE_PACKAGE if in_package else SHOWN
+    shown = SHOWN_BY_THE_PACKAGE if in_package else SHOWN_BY_AN_APP if in_app else SHOWN
+    if _imports_say(tree):
+        shown = shown | {"say": {0}}
     nodes, shared = [], _bindings(tree)
     calls = {statement: _calls(statement) for statement in tree.body}
     every_call = [call for found in calls.values() for call in found]
@@ -64,6 +68,11 @@ def widget_labels(tree: ast.Module) -> list[str]:
             elif keyword.arg == "description" and "widgets." in ast.unparse(call.func):
                 labels.append(phrase(keyword.value))
     return list(filter(None, labels))
+
+
+def _imports_say(tree: ast.Module) -> bool:
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom | ast.Import))
+    return any(re.search(r"helloagents_lite\.course.*\bcatalogue", ast.unparse(i)) for i in imports)
 
 
 def _calls(tree: ast.AST) -> list[ast.Call]:

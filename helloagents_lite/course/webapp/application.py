@@ -6,20 +6,22 @@ from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, Response
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
 
-from ...errors import HelloAgentsError, LLMError
+from ...errors import HelloAgentsError
 from ...llm import HelloAgentsLLM
 from ...mock.provider import MODEL as SCRIPTED_MODEL
-from ..catalogue import APP, COURSE, phrases_in, read_catalogue, say
-from ..error_text import say_error
-from ..language import CATALOGUE
-from .events import UNEXPECTED
-from .guard import Guard, refusal
+from ..catalogue import APP, COURSE, phrases_in, read_catalogue
+from ..language import CATALOGUE, LANGUAGES, PAGE, Page
+from ..replay import RECORDED, is_replay
+from .failures import refusal
+from .guard import Guard
 
 SHARED = Path(__file__).with_name("shared")
 
@@ -45,10 +47,11 @@ def new_app(
     # The Windows registry often calls .js plain text, and browsers then refuse to run it.
     mimetypes.add_type("text/javascript", ".js")
     # FastAPI's own documentation pages load scripts from another host.
-    app = FastAPI(lifespan=lifespan, docs_url=None, redoc_url=None)
+    app = _BilingualApp(lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.folder = _home_of(Path(static_folder).resolve())
     app.add_middleware(Guard, max_body=max_body, hosts=hosts)
     for kind in (HTTPException, RequestValidationError, HelloAgentsError, Exception):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, refusal)
     app.mount("/static", StaticFiles(directory=static_folder))
     app.mount("/shared", StaticFiles(directory=SHARED))
 
@@ -62,32 +65,34 @@ def new_app(
 
     @app.get("/api/about")
     async def about() -> dict[str, str | bool]:
-        return {"model": llm.config.model, "scripted": llm.config.model == SCRIPTED_MODEL}
+        return {
+            "model": llm.config.model.removeprefix(RECORDED),
+            "scripted": llm.config.model == SCRIPTED_MODEL,
+            "replay": is_replay(llm),
+        }
 
     @app.get("/api/chinese")
     def chinese() -> dict[str, str]:
-        return _chinese_of_the_page(Path(static_folder).resolve())
+        # Read anew each time, so that an edited translation shows on the next reload.
+        return phrases_in(read_catalogue(COURSE), read_catalogue(app.folder), context=APP).phrases
 
     return app
 
 
-def _chinese_of_the_page(static: Path) -> dict[str, str]:
-    """Read anew each time, so that an edited translation shows on the next reload."""
-    homes = [folder for folder in (static, *static.parents[:2]) if (folder / CATALOGUE).exists()]
-    return phrases_in(*map(read_catalogue, [COURSE, *homes[:1]]), context=APP).phrases
+def _home_of(static: Path) -> Path:
+    folders = (static, *static.parents[:2])
+    return next((folder for folder in folders if (folder / CATALOGUE).exists()), static)
 
 
-async def _explain(request: Request, error: Exception) -> Response:
-    match error:
-        case HTTPException():
-            return refusal(error.status_code, str(error.detail), error.headers)
-        case RequestValidationError():
-            return refusal(422, " ".join(map(_field_problem, error.errors()[:3])))
-        case HelloAgentsError():
-            return refusal(502 if isinstance(error, LLMError) else 400, say_error(error))
-    return refusal(500, say(UNEXPECTED))
+class _BilingualApp(FastAPI):
+    """Answers each request in its `Accept-Language`. Middleware would miss the reply to a bug."""
 
+    folder: Path
 
-def _field_problem(problem: dict[str, Any]) -> str:
-    field = ".".join(map(str, problem["loc"][1:])) or "request"
-    return f"{field:.80}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        asked = Headers(raw=list(scope.get("headers", []))).get("accept-language", "").lower()[:2]
+        before = PAGE.set(Page(asked if asked in LANGUAGES else None, self.folder))
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            PAGE.reset(before)

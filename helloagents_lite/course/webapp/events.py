@@ -10,10 +10,7 @@ from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from ...errors import HelloAgentsError
-from ..catalogue import say
-from ..error_text import say_error
-
-UNEXPECTED = "The app failed. The terminal or notebook that started it shows why."
+from .failures import explain
 
 
 def event_stream(events: Iterable[Mapping[str, Any]]) -> StreamingResponse:
@@ -29,11 +26,10 @@ def _lines(events: Iterable[Mapping[str, Any]]) -> Generator[str, None, None]:
     try:
         for event in events:
             yield json.dumps(event) + "\n"
-    except HelloAgentsError as error:
-        yield json.dumps({"type": "error", "message": say_error(error)}) + "\n"
-    except Exception:
-        logging.getLogger(__name__).exception("An event stream failed.")
-        yield json.dumps({"type": "error", "message": say(UNEXPECTED)}) + "\n"
+    except Exception as error:
+        if not isinstance(error, HelloAgentsError):
+            logging.getLogger(__name__).exception("An event stream failed.")
+        yield json.dumps({"type": "error", "message": explain(error)}) + "\n"
     finally:
         if isinstance(events, Generator):
             events.close()

@@ -1,13 +1,15 @@
 """Refuse what no route should see: requests from other sites, and huge or broken bodies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pydantic_core import from_json
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..catalogue import say
+from .failures import refusal
 
 HEADERS = {
     # Even if markup did slip into the page, it could run no script and reach no other host.
@@ -17,10 +19,6 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",  # so that an edited file shows on the next reload
 }
-
-
-def refusal(status: int, reason: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    return JSONResponse({"error": reason}, status, headers)
 
 
 class Guard:
@@ -43,7 +41,8 @@ class Guard:
             _check_sender(request.headers, self.hosts)
             unread = [await self._read_body(request)]
         except HTTPException as error:
-            return await refusal(error.status_code, error.detail)(scope, receive, send_with_headers)
+            response = await refusal(request, error)
+            return await response(scope, receive, send_with_headers)
         except ClientDisconnect:
             return
 
@@ -57,12 +56,12 @@ class Guard:
         async for piece in request.stream():
             body += piece
             if len(body) > self.max_body:
-                raise HTTPException(413, f"The request is over {self.max_body:,} bytes.")
+                raise HTTPException(413, say(f"The request is over {self.max_body:,} bytes."))
         if body and "json" in request.headers.get("content-type", "").lower():
             try:  # Unlike `json`, this refuses NaN, half a character, and very deep nesting.
                 from_json(body, allow_inf_nan=False)
-            except ValueError as error:
-                raise HTTPException(422, f"The request is not valid JSON: {error}.") from None
+            except ValueError:
+                raise HTTPException(422, say("The request is not valid JSON.")) from None
         return bytes(body)
 
 
@@ -70,6 +69,6 @@ def _check_sender(headers: Headers, hosts: Sequence[str]) -> None:
     """Any site that is open in the browser can send requests here, and they would cost money."""
     host = headers.get("host", "")
     if host.partition(":")[0].lower() not in hosts:
-        raise HTTPException(403, f"This app answers only at {' or '.join(hosts)}.")
+        raise HTTPException(403, say(f"This app answers only at {' or '.join(hosts)}."))
     if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
-        raise HTTPException(403, "This app answers only its own page, not another site's.")
+        raise HTTPException(403, say("This app answers only its own page, not another site's."))

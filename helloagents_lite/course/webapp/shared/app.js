@@ -31,21 +31,38 @@ export const element = (tag, attributes, ...children) =>
 export const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-function unreachable(error) {
-  throw error.name === "AbortError" ? error : new Error(t("The app's server does not answer. Is it still running?"));
+// These are not in zh.po, since the server that sends zh.po may be the very thing that failed.
+const FAILURES = {
+  unreachable: { en: "The app's server does not answer. Is it still running?", zh: "连不上应用的服务器，请确认它仍在运行。" },
+  unreadable: { en: "The server's reply could not be read. Try again.", zh: "无法读取服务器的回复，请重试。" },
+  bug: { en: "The page failed. Reload it. The browser's console shows why.", zh: "页面出错了，请刷新。原因见浏览器的控制台。" },
+};
+
+function rethrow(error) {
+  if (error.name === "AbortError") throw error;
+  throw new Error(FAILURES[error instanceof SyntaxError ? "unreadable" : "unreachable"][current]);
+}
+
+function parsed(line) {
+  try {
+    return JSON.parse(line);
+  } catch (error) {
+    return rethrow(error);
+  }
 }
 
 async function request(path, body, options) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
-  const sent = body === undefined ? {} : { ...post, body: JSON.stringify(body) };
-  const response = await fetch(path, { ...sent, ...options }).catch(unreachable);
+  const post = body === undefined ? {} : { method: "POST", body: JSON.stringify(body) };
+  const type = body === undefined ? {} : { "Content-Type": "application/json" };
+  const headers = { "Accept-Language": current, ...type, ...options?.headers };
+  const response = await fetch(path, { ...post, ...options, headers }).catch(rethrow);
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(error ?? `HTTP ${response.status}`), { status: response.status });
+  const reason = (await response.json().catch(() => null))?.error ?? FAILURES.unreadable[current];
+  throw Object.assign(new Error(reason), { status: response.status });
 }
 
-/** GET, or POST if there is a body. `options` go to `fetch`. Throws the server's reason. */
-export const api = async (path, body, options) => (await request(path, body, options)).json();
+/** GET, or POST if there is a body. `options` go to `fetch`. Throws the server's reason, in the page's language. */
+export const api = async (path, body, options) => (await request(path, body, options)).json().catch(rethrow);
 
 /** for await (const event of events("/api/plan", {city})) { ... } */
 export async function* events(path, body, options) {
@@ -54,12 +71,13 @@ export async function* events(path, body, options) {
   let unfinished = "";
   try {
     while (true) {
-      const { value, done } = await reader.read().catch(unreachable);
+      const { value, done } = await reader.read().catch(rethrow);
+      if (done && unfinished) throw new Error(FAILURES.unreadable[current]);
       if (done) return;
       const lines = (unfinished + value).split("\n");
       unfinished = lines.pop();
       for (const line of lines) {
-        const event = JSON.parse(line);
+        const event = parsed(line);
         if (event.type === "error") throw new Error(event.message);
         yield event;
       }
@@ -72,9 +90,16 @@ export async function* events(path, body, options) {
 /** Show an error in <div id="error">. With null, hide it. */
 export function showError(error) {
   const box = document.getElementById("error");
-  box.textContent = error?.message ?? error ?? "";
+  const isBug = [TypeError, ReferenceError, RangeError, SyntaxError].some((kind) => error instanceof kind);
+  if (isBug) console.error(error);
+  box.textContent = isBug ? FAILURES.bug[current] : (error?.message ?? error ?? "");
   box.hidden = !error;
   if (error) box.scrollIntoView({ block: "nearest" });
+}
+
+function modelNotice(about) {
+  if (about.replay) return t("Replay: a recording of a real model, {model}", about);
+  return about.scripted ? t("Scripted mock: no real model is connected") : t("Model: {model}", about);
 }
 
 /**
@@ -84,8 +109,11 @@ export function showError(error) {
 export async function startPage(wordings, onLanguageChange = () => {}) {
   words.zh = (await api("/api/chinese").catch(showError)) ?? {}; // A damaged zh.po leaves the English.
   for (const code in words) Object.assign(words[code], wordings[code]);
-  const about = await api("/api/about");
-  const notice = element("span", { id: "model", class: about.scripted ? "model scripted" : "model" });
+  const about = await api("/api/about").catch((error) => {
+    showError(error);
+    throw error;
+  });
+  const notice = element("span", { id: "model", class: about.scripted || about.replay ? "model scripted" : "model" });
   const toggle = element("button", { id: "language", type: "button" });
   document.querySelector("header.bar").append(notice, toggle);
 
@@ -96,7 +124,7 @@ export async function startPage(wordings, onLanguageChange = () => {}) {
 
   function translate() {
     document.documentElement.lang = current === "zh" ? "zh-CN" : "en";
-    notice.textContent = about.scripted ? t("Scripted mock: no real model is connected") : t("Model: {model}", about);
+    notice.textContent = modelNotice(about);
     toggle.textContent = current === "zh" ? "English" : "中文";
     for (const node of document.querySelectorAll("[data-text]")) node.textContent = t(node.dataset.text);
     for (const node of document.querySelectorAll("[data-placeholder]")) node.placeholder = t(node.dataset.placeholder);
@@ -106,6 +134,7 @@ export async function startPage(wordings, onLanguageChange = () => {}) {
   toggle.addEventListener("click", () => {
     current = current === "zh" ? "en" : "zh";
     localStorage.setItem("language", current);
+    showError(null); // It is in the other language.
     translate();
     onLanguageChange(current);
   });
