@@ -81,6 +81,9 @@ def list_tool(answer):
             with case(f"top_tracks(count={count}), on 399 lines such as {lines[0]!r}"):
                 got = top_tracks(count=count).splitlines()
                 expect(got, lines[: min(count, 10)], "Most played first, and ten lines at most.")
+        with case("top_tracks(count=-1)"):
+            size = len(top_tracks(count=-1).splitlines())
+            expect_that(size <= 10, "ten lines at most", size)
 
 
 @exercise(

@@ -53,7 +53,7 @@ def list_tool(message):
     def top_tracks(count: int) -> str:
         """List the most played tracks in the customer's whole list, with the most played first."""
         tracks = [line for line in message.splitlines() if "|" in line]
-        return "\n".join(sorted(tracks, key=plays, reverse=True)[: min(count, 10)])
+        return "\n".join(sorted(tracks, key=plays, reverse=True)[:count][:10])
 
     return top_tracks
 
