@@ -17,6 +17,7 @@ Json = dict[str, Any]
 Handle = Callable[[str, Any, Any], tuple[int, Json]]  # (path, headers, body) → (status, reply)
 
 MAX_BODY = 1_000_000  # bytes in one request
+NO_TOOL_RAN = "No tool ran, because you wrote the call as text. Make a real tool call."
 PASSAGES = [passage for page in world.GUIDEBOOK.values() for passage in page.split("\n\n")]
 COMMON = {"about", "and", "are", "can", "does", "for", "how", "much", "the", "what", "when", "you"}
 
@@ -58,7 +59,9 @@ def tool_loop(
         reply = llm.chat(messages, tools=[schema(tool) for tool in tools])
         messages.append(reply.to_dict())
         if not reply.tool_calls:
-            return messages
+            if not (tools and '"name"' in reply.content):
+                return messages
+            messages.append({"role": "user", "content": NO_TOOL_RAN})  # a call written as text
         for call in reply.tool_calls:
             try:
                 if call.problem or call.name not in by_name:

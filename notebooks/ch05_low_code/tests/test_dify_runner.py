@@ -601,3 +601,22 @@ def test_the_public_exports_that_need_more():
         result = dify.run(path, {"query": "腕带"}, model, nodes={"knowledge-retrieval": retrieve})
         assert result == {"output": chosen} and len(model.sent) == 4
         assert ("腕带的说明书" in str(model.sent[2])) == retrieved
+
+
+def test_the_tool_loop_takes_no_call_written_as_text_for_the_answer():
+    as_text = '{"name": "weather", "arguments": {"city": "Beijing"}}'
+
+    def corrects_itself(request):
+        if request.results:
+            return "Sunny."
+        told = request.user == parts.NO_TOOL_RAN
+        return course.Call("weather", city="Beijing") if told else as_text
+
+    def answer(rule, tools):
+        with course.Mock([rule]) as mock:
+            question = [{"role": "user", "content": "Weather?"}]
+            return parts.tool_loop(question, tools, mock.llm)[-1]["content"]
+
+    assert answer(corrects_itself, [course.world.weather]) == "Sunny."
+    assert answer(lambda request: as_text, [course.world.weather]) == "Stopped after 3 steps."
+    assert answer(lambda request: '{"name": "Li"}', []) == '{"name": "Li"}'
