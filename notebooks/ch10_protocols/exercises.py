@@ -253,8 +253,9 @@ def office_tool(answer):
     for decision, ids in [
         (True, [None, "task-1", "task-1", None]),
         (False, [None, "task-1", None]),
+        ("no", [None, "task-1", None]),
     ]:
-        with case(f"a scripted model that sends {messages}, and a person who says {decision}"):
+        with case(f"a scripted model that sends {messages}, and a person who says {decision!r}"):
             clerk = Clerk(decision)
             steps = called_by_a_model(
                 answer(clerk.send, clerk.approve), *({"message": text} for text in messages)
@@ -264,7 +265,7 @@ def office_tool(answer):
             expect(clerk.ids, ids, "These are the task ids that `send` should get.")
             expect(
                 [step.failed for step in steps],
-                [False, False, not decision, False],
+                [False, False, decision is not True, False],
                 "Only a refused answer is an error.",
             )
 
@@ -274,10 +275,10 @@ class Clerk:
 
     OFFER = "2 seats on G71: 520 yuan. Say yes to book."
 
-    def __init__(self, decision: bool) -> None:
+    def __init__(self, decision: object) -> None:
         self.decision, self.ids, self.offers = decision, [], []
 
-    def approve(self, offer: str) -> bool:
+    def approve(self, offer: str) -> object:
         self.offers.append(offer)
         return self.decision
 

@@ -272,6 +272,23 @@ def office_tool(send, approve):
     return rail_office
 
 
+# %% office_tool (wrong: takes the text "no" for a yes)
+def office_tool(send, approve):
+    task_id, reply = None, ""
+
+    def rail_office(message: str):
+        """Book seats with the railway's clerk. If the clerk asks a question, answer it here."""
+        nonlocal task_id, reply
+        if task_id and reply.endswith("Say yes to book.") and not approve(reply):
+            task_id = None
+            raise ToolError("The user refused this offer. Nothing was booked.")
+        latest, state, reply = send(message, task_id)
+        task_id = latest if state == "INPUT_REQUIRED" else None
+        return f"[{state}] {reply}"
+
+    return rail_office
+
+
 # %% follow
 def follow(events):
     state, texts = None, {}

@@ -289,6 +289,21 @@ def trim_prompt(lines, run):
     return kept
 
 
+# %% trim_prompt (wrong: gives up what dropping an earlier line gained)
+def trim_prompt(lines, run):
+    def scores(lines):
+        return run("\n".join(lines)).set_index("id").score.sort_index()
+
+    kept, before = list(lines), scores(lines)
+    for line in lines:
+        shorter = list(kept)
+        shorter.remove(line)
+        after = scores(shorter)
+        if (after >= before).all():
+            kept = shorter
+    return kept
+
+
 # %% differences
 def differences(got, wanted, path=""):
     if isinstance(got, dict) and isinstance(wanted, dict):

@@ -45,9 +45,13 @@ def read_part(answer):
     with Mock([reads_on]) as mock, case("a scripted model that reads on through 80 lines"):
         expect_that(tools[0].description, "a docstring", "", "The model chooses a tool by it.")
         parts = [s.content for s in Agent(mock.llm, tools).run("Read.").steps if s.kind == "tool"]
-        expect_that(len(parts) == 2, "two parts, with a note after the first only", parts)
+        endings = [part[-40:] for part in parts]
+        expect_that(len(parts) == 2, "two parts, with a note after the first only", endings)
         seen = [[line for line in part.splitlines() if "fare_" in line] for part in parts]
         expect(seen, [lines[:40], lines[40:]], "Send each line once, exactly as it is.")
+    with case("read_part(space, 'a.py', 40), on 80 lines"):
+        ending = answer(space, "a.py", 40)[-40:]
+        expect_that("start=80" in ending, "a note with start=80", ending, "One line remains.")
     for path, start, needed in [("a.py", 81, "80"), ("a.py", 0, "80"), ("b.py", 1, "a.py")]:
         with plays(Call("read_part", path=path, start=start), "Sorry.") as mock:
             step = Agent(mock.llm, tools).run("Read.").steps[1]
@@ -173,7 +177,7 @@ def office_page(selected="D81", people=': "3"'):
 )
 def buying_tool(answer):
     for train, people, bookings, told, tip in [
-        ("D81", 3, [("D81", "3")], "Booked", "Return the page as it is after the click."),
+        ("D81", 3, [("D81", "3")], "Booked", "Choose, fill and click as the lesson did by hand."),
         ("G71", 9, [("G71", "9")], "Booked", "Return the page as it is after the click."),
         ("D8", 3, [], "G71", "D8 is not D81. Show the model what it can choose from."),
         ("D81", 12, [], "Error", "The office sells 1 to 9 seats."),

@@ -22,6 +22,17 @@ def read_part(space, path: str, start: int = 1):
     return "\n".join(lines[start - 1 : end])
 
 
+# %% read_part (wrong: never mentions a last line that stands alone)
+def read_part(space, path: str, start: int = 1):
+    """Read up to 40 lines of a file, from line `start`."""
+    lines = read(space, path).splitlines()
+    if not 1 <= start <= len(lines):
+        raise ToolError(f"There is no line {start}. The file has {len(lines)} lines.")
+    end = start - 1 + 40
+    note = [f"[Go on with start={end + 1}]"] if end + 1 < len(lines) else []
+    return "\n".join(lines[start - 1 : end] + note)
+
+
 # %% Verifying
 from helloagents_lite import Message
 

@@ -9,7 +9,7 @@ from helloagents_lite.course.checking import case, exercise, expect, expect_call
 
 @exercise(
     "`len(terms(query) & terms(text))` is a message's score.",
-    "Collect the messages inside `recall`, so that each call sees the newest ones.",
+    "Read `strategy.topics` inside `recall`, so that each call sees the newest messages.",
 )
 def recall_tool(answer):
     def topic(*texts):
@@ -18,10 +18,11 @@ def recall_tool(answer):
 
     allergy, best = "I am allergic to peanuts.", "A quiet room, please."
     topics = [topic("Find a room.", "Any room.", "A large room.", best), topic(allergy)]
-    recall = tool(answer(topics), name="recall")
+    strategy = SimpleNamespace(topics=topics)
+    recall = tool(answer(strategy), name="recall")
     with case("the tool's description"):
         expect_that(recall.description, "a docstring", "", "The model chooses a tool by it.")
-    topics.append(topic("父亲的座位要靠过道。"))
+    strategy.topics = [*topics, topic("父亲的座位要靠过道。")]  # `Topics` makes a new list too
     for query, first, count, tip in [
         ("allergic", allergy, 1, "Search every topic. What the assistant said is no evidence."),
         ("quiet room", best, 3, "Return the best three, with the best first."),
@@ -73,6 +74,12 @@ def topic_chat(answer):
                 request = mock.requests[-1]
                 expect(request.system, "No peanuts.", "Send the rules as a system message.")
                 expect([message.content for message in request.messages[1:]], sent.split(), tip)
+        with case("the message b3, with a context that shows the previous turn further up"):
+            strategy.get_context = lambda: strategy.topics["a"][-2:] + strategy.active
+            chat("a4")
+            chat("b3")
+            ending = [message.content for message in mock.requests[-1].messages[-3:]]
+            expect(ending, ["a4", "A4", "b3"], "It goes just before the new message.")
 
 
 @exercise(

@@ -2,14 +2,15 @@
 
 
 # %% recall_tool
-def recall_tool(topics):
+def recall_tool(strategy):
     def recall(query: str):
         """Search what the user has said earlier, on any topic, by keywords."""
 
         def shared(text):
             return len(terms(query) & terms(text))
 
-        texts = [m["content"] for topic in topics for m in topic.messages if m["role"] == "user"]
+        messages = [m for topic in strategy.topics for m in topic.messages]
+        texts = [m["content"] for m in messages if m["role"] == "user"]
         best = sorted(filter(shared, texts), key=shared, reverse=True)[:3]
         return "\n".join(best) or "Nothing was found."
 
@@ -17,14 +18,14 @@ def recall_tool(topics):
 
 
 # %% recall_tool (wrong: passes off the assistant's guess as the user's words)
-def recall_tool(topics):
+def recall_tool(strategy):
     def recall(query: str):
         """Search what the user has said earlier, on any topic, by keywords."""
 
         def shared(text):
             return len(terms(query) & terms(text))
 
-        texts = [m["content"] for topic in topics for m in topic.messages]
+        texts = [m["content"] for topic in strategy.topics for m in topic.messages]
         best = sorted(filter(shared, texts), key=shared, reverse=True)[:3]
         return "\n".join(best) or "Nothing was found."
 
@@ -32,15 +33,34 @@ def recall_tool(topics):
 
 
 # %% recall_tool (wrong: returns messages that have nothing to do with the query)
-def recall_tool(topics):
+def recall_tool(strategy):
     def recall(query: str):
         """Search what the user has said earlier, on any topic, by keywords."""
 
         def shared(text):
             return len(terms(query) & terms(text))
 
-        texts = [m["content"] for topic in topics for m in topic.messages if m["role"] == "user"]
+        messages = [m for topic in strategy.topics for m in topic.messages]
+        texts = [m["content"] for m in messages if m["role"] == "user"]
         best = sorted(texts, key=shared, reverse=True)[:3]
+        return "\n".join(best) or "Nothing was found."
+
+    return recall
+
+
+# %% recall_tool (wrong: keeps the list of topics from when it was made)
+def recall_tool(strategy):
+    topics = strategy.topics
+
+    def recall(query: str):
+        """Search what the user has said earlier, on any topic, by keywords."""
+
+        def shared(text):
+            return len(terms(query) & terms(text))
+
+        messages = [m for topic in topics for m in topic.messages]
+        texts = [m["content"] for m in messages if m["role"] == "user"]
+        best = sorted(filter(shared, texts), key=shared, reverse=True)[:3]
         return "\n".join(best) or "Nothing was found."
 
     return recall
@@ -88,6 +108,23 @@ def topic_chat(strategy, llm, rules):
         *earlier, question = strategy.get_context()
         if earlier[-2:] != previous:
             earlier = previous + earlier
+        reply = llm.invoke([said(rules, "system"), *earlier, question])
+        previous[:] = [question, said(reply, "assistant")]
+        strategy.add_message(previous[1])
+        return reply
+
+    return chat
+
+
+# %% topic_chat (wrong: is content with the previous turn anywhere in the context)
+def topic_chat(strategy, llm, rules):
+    previous = []
+
+    def chat(text):
+        strategy.add_message(said(text))
+        *earlier, question = strategy.get_context()
+        if previous and previous[0] not in earlier:
+            earlier += previous
         reply = llm.invoke([said(rules, "system"), *earlier, question])
         previous[:] = [question, said(reply, "assistant")]
         strategy.add_message(previous[1])

@@ -63,7 +63,7 @@ def booking_tool(answer):
                 book_hotel.description, "a docstring", "", "The model chooses a tool by it."
             )
             steps = Agent(mock.llm, [read_page, book_hotel]).run("Book a room.").steps
-            expect(bookings, wanted, "These are the bookings.")
+            expect(bookings, wanted, "The user wants one room, in a hotel rated 4 or more.")
             last = [step for step in steps if step.name == "book_hotel"][-1]
             holds = last.failed and told in last.content
             expect_that(holds, f"a refusal of the last call, with {told!r} in it", last.content)

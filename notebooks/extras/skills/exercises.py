@@ -65,6 +65,7 @@ def refund_tools(answer):
 
         paid = []
         story = f"a new conversation, whose scripted model loads {first} and then tries to pay"
+        story = story if first else "a new conversation, whose scripted model tries to pay at once"
         with Mock([hasty]) as mock, case(story):
             result = Agent(mock.llm, answer(SKILLS, pay)).run("Refund my ticket.")
             trace = [str(step) for step in result.steps if step.kind == "tool"]
