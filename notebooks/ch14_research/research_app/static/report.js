@@ -86,6 +86,6 @@ export function drawReport(report) {
       element("summary", {}, t("Left out by the checks: {count}", { count: caught.length })),
       caught.map(({ why, text }) => element("p", {}, element("b", {}, reason(why)), " ", element("s", {}, text)))),
     notes.length > 0 && element("section", { class: "quotes" }, element("h4", {}, t("Quotes")),
-      element("ul", {}, notes.map((note, n) => quoted(report, n + 1)))),
+      element("ul", {}, notes.map((_, n) => quoted(report, n + 1)))),
     element("button", { id: "download", type: "button", onclick: () => download(report.text) }, t("Save as text")));
 }
