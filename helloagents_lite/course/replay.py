@@ -1,7 +1,6 @@
 """A client for a recording, which tells an app's page when the recording has no reply."""
 
 from collections.abc import Generator
-from typing import Any
 
 from ..config import Config
 from ..errors import LLMError
@@ -35,9 +34,6 @@ class ReplayTransport(Transport):
     def __init__(self, config: Config, recording: Recording) -> None:
         super().__init__(config, TIMEOUT)
         self.recording = recording
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Transport, (self.config, TIMEOUT)  # Another process has no page.
 
     def send(self, body: Json, path: str = "chat/completions") -> Generator[Json, None, None]:
         if language.PAGE.get() and not self.recording.live and not self.recording(Request(body)):

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from helloagents_lite.cli.author.reading import reading_problems
 from helloagents_lite.cli.main import main
 from helloagents_lite.cli.notebooks import find_lessons, read_notebook
 from helloagents_lite.cli.translation import texts
-from helloagents_lite.cli.translation.edition import ChineseEdition
+from helloagents_lite.cli.translation.edition import ChineseEdition, english_files
 from helloagents_lite.cli.translation.folder import dump_catalogue
 from helloagents_lite.course.catalogue import read_catalogue
 
@@ -121,6 +122,23 @@ def test_chinese_that_links_to_a_file_that_has_gone_gives_way_to_the_english(tra
     Path("figures/loop.svg").rename("figures/ring.svg")
     edit(LESSON, "loop.svg", "ring.svg")
     assert chinese()[0][2].endswith("(figures/ring.zh.svg).") and problems() == []
+
+
+def test_each_edition_has_its_own_screenshot(chapter):
+    figures = chapter / "figures"
+    figures.mkdir(exist_ok=True)
+    for name in ("page.png", "page.zh.png", "both.png"):
+        (figures / name).write_bytes(name.encode())
+    paragraphs = ["![A page](figures/page.png)", "![Both](figures/both.png)"]
+    paragraphs += ['New: <img src="figures/page.png">']
+    Path("tour.md").write_text("\n\n".join(paragraphs), encoding="utf-8")
+    entry = f'msgctxt "tour.md"\nmsgid "{paragraphs[0]}"\nmsgstr "![页面](figures/page.png)"\n'
+    Path("zh.po").write_text(entry, encoding="utf-8")
+    english, chinese = english_files(chapter), ChineseEdition().files(chapter)
+    assert {f.name for f in english if f.suffix == ".png"} == {"page.png", "both.png"}
+    assert {f.name for f in chinese if f.suffix == ".png"} == {"page.zh.png", "both.png"}
+    shown = re.findall(r"[\w.]+\.png", chinese[chapter / "tour.zh.md"].decode())
+    assert shown == ["page.zh.png", "both.png", "page.zh.png"]
 
 
 def test_a_dropped_text_is_printed(translated, capsys):

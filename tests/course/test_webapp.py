@@ -80,7 +80,7 @@ def test_the_page_may_load_nothing_from_elsewhere_and_says_that_it_is_scripted(c
         (b"\xff", {}, 422, "not valid JSON"),
         ("x" * 1001, {}, 413, "over 1,000 bytes"),
         ([b"x" * 600] * 2, {}, 413, "over 1,000 bytes"),
-        ('{"text": "hi"}', {"Host": "other.example"}, 403, "only at 127.0.0.1 or localhost"),
+        ('{"text": "hi"}', {"Host": "other.example"}, 403, "only at 127.0.0.1, localhost"),
         ('{"text": "hi"}', {"Origin": "http://other.example"}, 403, "only its own page"),
     ],
     ids=lambda value: str(value)[:20],

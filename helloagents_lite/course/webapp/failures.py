@@ -72,7 +72,8 @@ def _refused(error: HTTPException) -> str:
 
 
 def _problem(request: Request, problem: Problem) -> str:
-    kind, limits = problem["type"], problem.get("ctx", {})
+    kind = problem["type"]
+    limits = {name: _plain(value) for name, value in problem.get("ctx", {}).items()}
     if kind in ("value_error", "assertion_error") and "error" in limits:  # the app's own words
         return say_error(limits["error"])
     if kind == "json_invalid":
@@ -80,6 +81,10 @@ def _problem(request: Request, problem: Problem) -> str:
     if not (field := _title(request, problem["loc"])):
         return say("The request is not in the form that the app expects.")
     return _over_a_limit(field, kind, limits) or _of_the_wrong_kind(field, kind)
+
+
+def _plain(limit: Any) -> Any:
+    return int(limit) if isinstance(limit, float) and limit.is_integer() else limit
 
 
 def _over_a_limit(field: str, kind: str, limits: Problem) -> str | None:

@@ -69,6 +69,6 @@ def _check_sender(headers: Headers, hosts: Sequence[str]) -> None:
     """Any site that is open in the browser can send requests here, and they would cost money."""
     host = headers.get("host", "")
     if host.partition(":")[0].lower() not in hosts:
-        raise HTTPException(403, say(f"This app answers only at {' or '.join(hosts)}."))
+        raise HTTPException(403, say(f"This app answers only at {', '.join(hosts)}."))
     if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
         raise HTTPException(403, say("This app answers only its own page, not another site's."))
