@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-# Which arguments of each helper are shown, by position or by name.
-SHOWN: dict[str, set[int | str]] = {
+Shown = dict[str, set[int | str]]  # which arguments of each helper are shown, by position or name
+SHOWN: Shown = {
     "exercise": set(range(9)),
     "case": {0},
     "expect": {2, "tip"},
     "expect_that": {1, 3, "expected", "tip"},
     "expect_call": {"tip"},
 }
-SHOWN_BY_THE_PACKAGE = SHOWN | {"say": {0}, "tell": {0}}  # In a lesson, these names are its own.
+# In a lesson these names are its own, unless it imports the course's `say`.
+SHOWN_BY_THE_PACKAGE: Shown = {**SHOWN, "say": {0}, "tell": {0}}
 # A page names a field that is wrong by its title.
-SHOWN_BY_AN_APP = SHOWN | {"Field": {"title"}, "Query": {"title"}}
+SHOWN_BY_AN_APP: Shown = {**SHOWN, "Field": {"title"}, "Query": {"title"}}
 CALL = re.compile(r"[\w.]+\(.*\)", re.DOTALL)  # shown as it would be typed
 Bindings = dict[str, list[ast.expr]]
 
@@ -37,7 +38,7 @@ def shown_phrases(tree: ast.Module, in_package: bool = False, in_app: bool = Fal
     """Hints, tips and the like, in the order of the file. A tip may come through a table."""
     shown = SHOWN_BY_THE_PACKAGE if in_package else SHOWN_BY_AN_APP if in_app else SHOWN
     if _imports_say(tree):
-        shown = shown | {"say": {0}}
+        shown = {**shown, "say": {0}}
     nodes, shared = [], _bindings(tree)
     calls = {statement: _calls(statement) for statement in tree.body}
     every_call = [call for found in calls.values() for call in found]
