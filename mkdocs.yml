@@ -4,6 +4,7 @@ site_name: HelloAgents Lite
 site_description: A Jupyter workbook that teaches how to build LLM agents from scratch.
 
 exclude_docs: |
+  /downloads/
   /hooks/
   /overrides/
   zh.po
@@ -14,6 +15,7 @@ watch:
 
 hooks:
   - docs/hooks/mkdocs_hooks.py
+  - docs/downloads/repository.py
 
 # docs/hooks/finishing.py checks the links, since MkDocs would not look in the lessons.
 validation:
@@ -54,6 +56,11 @@ extra_css:
   - assets/home.css
   - assets/languages.css
 
+extra_javascript:
+  - assets/place.js
+
+# There is no `repo_url`, with which every page would call GitHub's API. The book links to Git's
+# `origin`, or to a `repository` that is given here.
 extra:
   alternate: true # shows overrides/partials/alternate.html, the language switch
   polyfills:

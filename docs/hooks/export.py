@@ -73,15 +73,15 @@ class Export:
         notebook, resources = ExtractOutputPreprocessor().preprocess(notebook, resources)
         for name, plot in resources["outputs"].items():
             self.write(f"files/{place_of(page.path.with_name(name))}", plot)
-        if page.path.suffix == ".ipynb":
-            self.copy(page, page)  # for the reader to download
+        if page.path.suffix == ".ipynb":  # to download, under a name that no workbook has
+            self.copy(page, page, page.source.with_name(f"copy_of_{page.source.name}"))
         notebook.metadata["book"] = page.facts
         return str(nbformat.v4.writes(notebook))
 
-    def copy(self, file: Page, page: Page) -> str:
+    def copy(self, file: Page, page: Page, name: Path) -> str:
         content = file.text.encode() if file.translation else file.source.read_bytes()
-        self.write(f"files/{place_of(file.source)}", content)
-        return quote(get_relative_url(place_of(file.source), page.address))
+        self.write(f"files/{place_of(name)}", content)
+        return quote(get_relative_url(place_of(name), page.address))
 
     def with_links(self, markdown: str, page: Page) -> str:
         return outside_code(f"{IN_LINK}|{IN_TAG}", lambda url: self.link(url[0], page), markdown)
@@ -102,7 +102,7 @@ class Export:
             return address
         anchor = unquote(link.fragment) if target.source == named else ""  # a twin has others
         if named.suffix not in (".ipynb", ".md", ".py"):
-            return self.copy(target, page) + (f"#{quote(anchor)}" if anchor else "")
+            return self.copy(target, page, target.source) + (f"#{quote(anchor)}" if anchor else "")
         if target not in self.pages:
             self.pages += [target, target.twin]
         if not target.is_lesson and not anchor.isascii():  # written as in a notebook

@@ -217,6 +217,16 @@ class Book:
             catalogue.add(english, chinese, context=context)
         self.write(f"{folder}/zh.po", dump_catalogue(catalogue))
 
+    def commit(self, origin):
+        author = ["-c", "user.name=Author", "-c", "user.email=author@example.com"]
+        for command in (
+            ["init"],
+            ["remote", "add", "origin", origin],
+            ["add", "."],
+            [*author, "commit", "--no-gpg-sign", "-m", "Write a book"],
+        ):
+            subprocess.run(["git", *command], cwd=self.project, check=True, capture_output=True)
+
     def mkdocs(self, *arguments):
         # -P: the sample's empty helloagents_lite/ must not hide the package.
         return [sys.executable, "-P", "-X", "utf8", "-m", "mkdocs", *arguments]
@@ -347,6 +357,10 @@ def sample_book(tmp_path_factory):
     book.translate("notebooks/projects/helper", "helper.ipynb", helper)
     add_extras(book)
     add_manual(book)
+    book.write("start.py", "print('Started.')")
+    book.commit("https://reader:a-token@example.com/reader/fork.git")
+    book.write(".env", "LLM_API_KEY=secret")
+    book.write("my/ch01_agents/agents.ipynb", "The author's own answers")
     return built(book)
 
 

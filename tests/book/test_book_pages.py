@@ -182,7 +182,7 @@ def test_a_plain_markdown_extra_is_a_page_with_no_download(sample_book):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["hooks", "overrides", "partials", "private.txt", "*.po", "phrases*", "*.j2"]
+    "pattern", ["*.py", "overrides", "partials", "private.txt", "*.po", "phrases*", "*.j2"]
 )
 def test_only_the_book_is_published(sample_book, pattern):
     assert list(sample_book.site.rglob(pattern)) == []
@@ -267,7 +267,7 @@ def test_a_chinese_lesson_has_a_chinese_frame_and_download(sample_book, chinese)
     assert texts(chinese, ".lesson-requires strong") == ["运行本课"]
     download = chinese.select_one("[download]")
     assert download.text.strip() == "下载笔记本"
-    assert download["href"] == "agents.zh.ipynb"
+    assert download["href"] == "copy_of_agents.zh.ipynb"
 
 
 def test_comments_plots_and_diagrams_are_chinese_on_the_page_and_in_its_download(
@@ -281,7 +281,7 @@ def test_comments_plots_and_diagrams_are_chinese_on_the_page_and_in_its_download
     diagram, plot = (published(image["src"]) for image in chinese.article.select("img"))
     assert ">思考<" in diagram and ">12 次运行的调用数<" in plot
 
-    cells = json.loads(published("agents.zh.ipynb"))["cells"]
+    cells = json.loads(published("copy_of_agents.zh.ipynb"))["cells"]
     assert cells[0]["source"] == ["# 1. 智能体"]
     assert "![循环](figures/loop.zh.svg)" in cells[1]["source"]
     assert cells[3]["source"] == [code]
@@ -296,7 +296,7 @@ def test_an_extra_in_chinese_alone_is_in_both_editions(sample_book):
     for page in ("poems.html", "poems.zh.html"):
         article = sample_book.html(f"extras/poems/{page}").article
         assert (article["lang"], article.h1["id"]) == ("zh", "写诗")
-        assert article.select_one("[download]")["href"] == "poems.zh.ipynb"
+        assert article.select_one("[download]")["href"] == "copy_of_poems.zh.ipynb"
 
 
 def test_a_twin_that_no_catalogue_has_replaced_is_published(sample_book):
@@ -304,7 +304,7 @@ def test_a_twin_that_no_catalogue_has_replaced_is_published(sample_book):
     assert article.h1["id"] == "双语"
     assert "len(a) < 2 是模型的错吗？" in texts(article, ".ha-verdict p")
     for name in (article.img["src"], article.select_one("[download]")["href"]):
-        source = sample_book.project / "notebooks/extras/twins" / name
+        source = sample_book.project / "notebooks/extras/twins" / name.removeprefix("copy_of_")
         assert ".zh." in name
         assert (sample_book.site / "extras/twins" / name).read_bytes() == source.read_bytes()
 

@@ -1,12 +1,18 @@
 """The built book as a reader meets it, with every other host blocked."""
 
 import importlib
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 from statistics import median
 from urllib.parse import unquote, urljoin, urlsplit
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from helloagents_lite.cli.notebooks import find_notebooks
 from helloagents_lite.course.language import english_of
@@ -15,10 +21,11 @@ pytestmark = pytest.mark.full
 
 CHAPTER_4 = "ch04_paradigms/1_paradigms.html"
 CHINESE_4 = "ch04_paradigms/1_paradigms.zh.html"
-PHONE = {"width": 375, "height": 700}
+DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 375, "height": 700}
 API = Path(__file__).parents[2] / "docs/api.md"
 
 ADDRESSES = "links => links.map(link => link.href)"
+TO_THE_TOP = "tag => scrollBy(0, tag.getBoundingClientRect().top - 70)"
 
 # Put a page's text into the open tab, which is far quicker than loading the theme again.
 # A fault is whatever sticks out of the screen, unless it is in a box that the reader can scroll.
@@ -98,6 +105,52 @@ def test_a_reader_of_chinese_searches_follows_a_link_and_switches_language(real_
     assert tab.get_attribute("html", "lang") == "en"
 
 
+def switch_to(twin, tab):
+    tab.locator(".language-switch").click()
+    tab.wait_for_url(f"**/{twin}")
+
+
+def is_at_the_top(tag):
+    return abs(tag.bounding_box()["y"] - 70) < 10
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize(
+    ("page", "landmark"),
+    [("ch04_paradigms/1_paradigms", "article > .cell"), ("agents", "article > p")],
+)
+def test_the_language_switch_keeps_the_readers_place(real_tab, screen, page, landmark):
+    tab = real_tab
+    tab.set_viewport_size(screen)
+    tab.goto(f"{page}.html")
+    reading = tab.locator(landmark).nth(12)
+    reading.evaluate(TO_THE_TOP)
+    for twin in (f"{page}.zh.html", f"{page}.html"):
+        switch_to(twin, tab)
+        assert is_at_the_top(reading)
+
+
+def test_twins_with_other_paragraphs_meet_at_the_heading_even_in_a_folder(browser, empty_book):
+    for name, paragraphs in [("twins.ipynb", 30), ("twins.zh.ipynb", 50)]:
+        sections = [f"## {number}" + "\n\nText." * paragraphs for number in range(4)]
+        empty_book.write_lesson(f"extras/twins/{name}", "# Twins", *sections)
+    assert empty_book.build().returncode == 0
+    with browser.new_context(offline=True) as context:
+        tab = context.new_page()
+        tab.goto((empty_book.site / "extras/twins/twins.html").as_uri())
+        switch_to("twins.zh.html", tab)
+        assert tab.evaluate("scrollY") == 0
+        heading = tab.locator("article h2").nth(2)
+        heading.evaluate(TO_THE_TOP)
+        switch_to("twins.html", tab)
+        assert is_at_the_top(heading)
+
+
+def test_a_place_that_makes_no_sense_leads_to_the_top(sample_tab):
+    sample_tab.goto("ch04_paradigms/1_paradigms.html#at=x,-3of2,9of2")
+    assert sample_tab.evaluate("scrollY") == 0
+
+
 def test_search_keeps_to_the_readers_edition_unless_the_query_is_chinese(sample_tab):
     def pages_for(query, mark):
         found = search(sample_tab, query, mark).evaluate_all(ADDRESSES)
@@ -142,8 +195,34 @@ def test_the_download_is_the_notebook(real_tab, real_book):
     with tab.expect_download() as download:
         tab.get_by_role("link", name="Download the notebook").click()
     notebook = book.project / "notebooks/ch04_paradigms/1_paradigms.ipynb"
-    assert download.value.suggested_filename == notebook.name
+    assert download.value.suggested_filename == f"copy_of_{notebook.name}"
     assert Path(download.value.path()).read_bytes() == notebook.read_bytes()
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+@pytest.mark.skipif(not (API.parents[1] / ".git").exists(), reason="Git makes the zip")
+@pytest.mark.parametrize(("language", "page"), [("en", "setup.html"), ("zh", "setup.zh.html")])
+def test_a_lesson_runs_where_its_page_says_in_the_zips_workbook(
+    real_book, tmp_path, monkeypatch, language, page
+):
+    shutil.unpack_archive(real_book.site / "helloagents-lite.zip", tmp_path)
+    course = tmp_path / "helloagents-lite"
+    monkeypatch.setenv("PYTHONPATH", str(course), prepend=os.pathsep)  # in place of installing it
+    for command in (["start.py", "-h"], ["-m", "helloagents_lite.cli", "init", "--lang", language]):
+        subprocess.run([sys.executable, *command], cwd=course, check=True)
+
+    header = real_book.html(f"ch00_setup/{page}").select_one(".lesson-header")
+    name = header.select_one("[download]")["href"]
+    folder = course / header.select_one(".lesson-header__folder").text
+    before = contents(folder)
+    shutil.copy(real_book.site / "ch00_setup" / name, folder)
+    notebook = nbformat.read(folder / name, 4)
+    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+    assert "ha-verdict" in str(notebook.cells)
+    assert before and before.items() < contents(folder).items()
 
 
 def test_the_copy_button_copies_a_cell(sample_tab):

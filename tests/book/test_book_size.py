@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import pytest
+
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def test_the_book_takes_at_most_600_lines_of_python():
-    sources = [file.read_text(encoding="utf-8") for file in DOCS.rglob("*.py")]
-    assert 0 < sum(len(source.splitlines()) for source in sources) <= 600
+@pytest.mark.parametrize(("folder", "most"), [("hooks", 600), ("downloads", 300)])
+def test_the_book_takes_few_lines_of_python(folder, most):
+    sources = [file.read_text(encoding="utf-8") for file in (DOCS / folder).rglob("*.py")]
+    assert 0 < sum(len(source.splitlines()) for source in sources) <= most
