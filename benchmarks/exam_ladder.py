@@ -15,6 +15,7 @@ from helloagents_lite.evaluation import wilson_interval
 
 RUNGS = {
     0: "The bare model",
+    7: "7: the loop and the database",
     8: "8: documents and memory",
     9: "9: a context budget",
     10: "10: actions, with approval",
