@@ -14,7 +14,7 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -23,8 +23,13 @@ jobs:
           cache: pip
           cache-dependency-path: requirements*.txt
       # The pins choose the versions. The pages come from stored outputs, so no lesson runs.
-      - run: pip install --constraint requirements-all.txt --editable '.[book]'
+      - run: pip install --constraint requirements-all.txt --editable '.[book]' playwright
       - run: python -m mkdocs build --strict
+      - name: Add the EPUB and the PDF of each language
+        run: | # The runner comes with Chromium.
+          sudo apt-get update -q
+          sudo apt-get install -y -q pandoc fonts-noto-cjk fonts-liberation fonts-lmodern
+          python docs/downloads/ebooks.py site
       - name: Offer the book as a download, for mirrors and offline reading
         uses: actions/upload-artifact@v4
         with:
@@ -33,6 +38,18 @@ jobs:
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site
+
+  # A job of its own, so that a figure which EPUB does not allow cannot hold the site back.
+  epubcheck:
+    needs: build
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: book
+      - run: sudo apt-get update -q && sudo apt-get install -y -q epubcheck
+      - run: for book in *.epub; do java -jar /usr/share/java/epubcheck.jar "$book"; done
 
   deploy:
     needs: build

@@ -60,5 +60,5 @@ jobs:
         run: |
           sudo apt-get update -q && sudo apt-get install -y -q bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      # The runner comes with Chromium, git and Node.js, so this installs only Python packages.
+      # The runner comes with Chromium, git and Node.js, so this installs little but Python packages.
       - run: .ci/run

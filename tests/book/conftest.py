@@ -409,6 +409,16 @@ def tab_on(browser, book):
 
 
 @pytest.fixture
+def epubcheck():
+    def check(epub):
+        command = ["java", "-XX:TieredStopAtLevel=1", "-jar", "/usr/share/java/epubcheck.jar"]
+        done = subprocess.run([*command, "--failonwarnings", epub], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[:3000]
+
+    return check
+
+
+@pytest.fixture
 def tab(browser, book):
     with tab_on(browser, book) as tab:
         yield tab

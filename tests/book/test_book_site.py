@@ -225,6 +225,14 @@ def test_a_lesson_runs_where_its_page_says_in_the_zips_workbook(
     assert before and before.items() < contents(folder).items()
 
 
+@pytest.mark.skipif(not shutil.which("epubcheck"), reason="needs Debian's epubcheck and pandoc")
+def test_the_whole_books_epub_is_valid(real_book, epubcheck, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(real_book.project / "docs/downloads")
+    ebooks, site = importlib.import_module("ebooks"), real_book.site
+    ebooks.write_epub(ebooks.Manuscript(site, "index.zh.html"), tmp_path / "book.epub")
+    epubcheck(tmp_path / "book.epub")
+
+
 def test_the_copy_button_copies_a_cell(sample_tab):
     tab = sample_tab
     tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
