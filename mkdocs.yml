@@ -7,6 +7,7 @@ exclude_docs: |
   /downloads/
   /hooks/
   /overrides/
+  /runtime/
   zh.po
 
 watch:

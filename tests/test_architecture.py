@@ -104,7 +104,7 @@ def is_private(name):
     return name.startswith("_") and not name.endswith("_") and name not in NOT_PRIVATE
 
 
-@pytest.mark.parametrize("folder", ["helloagents_lite", "notebooks", "benchmarks", "docs/hooks"])
+@pytest.mark.parametrize("folder", ["helloagents_lite", "notebooks", "benchmarks", "docs"])
 def test_nothing_uses_another_objects_private_name(folder):
     files = sources_in(ROOT / folder)
     assert files and [(f.name, use) for f in files for use in private_uses(f)] == []

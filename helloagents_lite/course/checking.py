@@ -1,17 +1,18 @@
 """The words in which a chapter's `exercises.py` is written."""
 
+import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from .catalogue import say
 
 __all__ = ["case", "exercise", "expect", "expect_call", "expect_that"]
 
 LONGEST_VALUE = 600  # characters shown
+RELATIVE, ABSOLUTE = 1e-5, 1e-6  # how far a number may be off
 
 
 @dataclass
@@ -67,14 +68,23 @@ def _show(value: object) -> str:
 
 
 def _same(got: Any, expected: Any) -> bool:
-    if isinstance(expected, float | np.ndarray):
+    if isinstance(got, float) and isinstance(expected, float) and math.isfinite(expected):
+        return abs(got - expected) <= ABSOLUTE + RELATIVE * abs(expected)
+    if isinstance(expected, float) or _is_array(expected):
+        import numpy as np  # In the book's pages it is a large download, which few checks need.
+
         try:
-            return np.shape(got) == np.shape(expected) and np.allclose(got, expected, atol=1e-6)
+            alike = np.shape(got) == np.shape(expected)
+            return alike and np.allclose(got, expected, RELATIVE, ABSOLUTE)
         except (TypeError, ValueError):
             return False
     if isinstance(expected, dict) and isinstance(got, dict):
         return got.keys() == expected.keys() and all(_same(got[k], expected[k]) for k in got)
-    if isinstance(expected, list | tuple) and isinstance(got, list | tuple | np.ndarray):
+    if isinstance(expected, list | tuple) and (isinstance(got, list | tuple) or _is_array(got)):
         return len(got) == len(expected) and all(map(_same, got, expected))
     # An object that says it equals anything is no answer.
-    return not isinstance(got, np.ndarray) and bool(got == expected) and not bool(got == object())
+    return not _is_array(got) and bool(got == expected) and not bool(got == object())
+
+
+def _is_array(value: object) -> bool:
+    return "numpy" in sys.modules and isinstance(value, sys.modules["numpy"].ndarray)

@@ -35,6 +35,12 @@ class Verdict:
         return "\n".join(f"{label:<{10 if label.isascii() else 0}}{text}" for label, text in rows)
 
 
+@dataclass(repr=False)
+class VerdictView(View):
+    exercise: str
+    status: str
+
+
 def check(name: str, answer: object) -> None:
     """Try your answer to an exercise on several inputs, and show the first that fails.
 
@@ -105,7 +111,8 @@ def verdict_view(name: str, verdict: Verdict, exercise: Exercise, sections: list
     for section in sections:
         if not section.mistake:
             body += folded(say("A solution"), python_html(section.source))
-    return View(card("verdict", COLORS[verdict.status], title, body), f"{title}\n{details}".strip())
+    html = card("verdict", COLORS[verdict.status], title, body)
+    return VerdictView(html, f"{title}\n{details}".strip(), name, verdict.status)
 
 
 def hint_html(hint: str) -> str:

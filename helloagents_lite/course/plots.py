@@ -1,6 +1,7 @@
 """One look for every plot in the course."""
 
 import io
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,8 @@ NO_METADATA = {"Date": None, "Creator": None, "Format": None, "Type": None}
 
 
 def use_style() -> None:
+    if sys.platform == "emscripten":  # The book's pages have no matplotlib.
+        return
     shell: Any = get_ipython()
     if hasattr(shell, "kernel"):
         # Switching the backend on now keeps it from undoing our settings at the first plot.
