@@ -3,6 +3,7 @@
     python start.py               open the workbook; other arguments go to JupyterLab
     python start.py --lang zh     open it in Chinese, and remember that; --lang en goes back
     python start.py update        get the course's changes in chapters that hold your work
+    python start.py import FILE   take in the work that you exported from the book's pages
     python start.py test          run the unit tests and the core notebooks
     python start.py [test] --all  the same with the frameworks, PyTorch and the book's tools
     python start.py app NAME      start an app: travel, research, town or library_desk
@@ -269,7 +270,7 @@ def main(arguments):
         return run([COMMANDS] + arguments, WORKBOOK if os.path.isdir(WORKBOOK) else ROOT)
     if command == "update":
         return run([COMMANDS, "update"] + (arguments[1:] or [WORKBOOK]), os.getcwd())
-    if command in ("app", "exam"):
+    if command in ("app", "exam", "import"):
         return run([COMMANDS, command, "--workbook", WORKBOOK] + arguments[1:], os.getcwd())
     if command in ("init", "mock", "new", "check", "refresh", "translate", "slides", "grade"):
         return run([COMMANDS] + arguments, os.getcwd())

@@ -13,7 +13,7 @@ from ..course.language import LANGUAGES, SETTINGS, current, remembered
 from ..errors import HelloAgentsError
 from ..mock.faults import FAULTS
 from .author import check, new, refresh
-from .learner import app, serve, workbook
+from .learner import answers, app, serve, workbook
 from .learner.exam.options import add_options
 from .learner.model.command import PROVIDERS, connect
 from .learner.model.local import WINDOW
@@ -34,6 +34,9 @@ def make_parser() -> argparse.ArgumentParser:
     update = command("update", "Bring every chapter up to date, with your work and a backup.")
     for each in (init, update):
         each.add_argument("folder", type=Path, nargs="?", default=Path("my"))
+    take = command("import", "Take in the work that you exported from the book's pages.")
+    take.add_argument("file", type=Path, help="helloagents-work.json, which your browser saved")
+    take.add_argument("--workbook", type=Path, default=Path("my"), help="your copy of the chapters")
     lab = command(
         "lab",
         "Copy the chapters and open them in JupyterLab.",
@@ -129,6 +132,8 @@ def _run(options: argparse.Namespace, rest: list[str]) -> int:
             return 0 if workbook.init(options.folder, options.lang) else 1
         case "update":
             return 0 if workbook.update(options.folder) else 1
+        case "import":
+            return 0 if answers.import_work(options.file, options.workbook) else 1
         case "lab":
             workbook.lab(options.folder, rest, options.lang)
         case "app":
