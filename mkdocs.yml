@@ -7,6 +7,7 @@ exclude_docs: |
   /downloads/
   /hooks/
   /overrides/
+  /runner/
   /runtime/
   zh.po
 
@@ -17,6 +18,7 @@ watch:
 hooks:
   - docs/hooks/mkdocs_hooks.py
   - docs/downloads/repository.py
+  - docs/runner/hook.py # the Run buttons, if Node.js is installed
 
 # docs/hooks/finishing.py checks the links, since MkDocs would not look in the lessons.
 validation:

@@ -4,13 +4,17 @@ import signal
 
 import pytest
 
+# Both fill .cache/runtime, which only one build at a time may do.
+SAME_WORKER = {"test_book_run": "test_runtime"}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A file's tests share fixtures, and so one worker. Notebooks go to whichever is free."""
     for item in items:
         if item.path.name != "test_notebooks.py":
-            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+            group = SAME_WORKER.get(item.path.stem, item.path.stem)
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session", autouse=True)

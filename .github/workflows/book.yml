@@ -22,7 +22,11 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements*.txt
-      # The pins choose the versions. The pages come from stored outputs, so no lesson runs.
+      - uses: actions/setup-node@v4 # Without it the book would have no Run buttons.
+        with:
+          node-version: "20"
+      # The pins choose the versions. The pages come from stored outputs, and the lessons
+      # run only under Pyodide, to find out which of their cells get a Run button.
       - run: pip install --constraint requirements-all.txt --editable '.[book]' playwright
       - run: python -m mkdocs build --strict
       - name: Add the EPUB and the PDF of each language

@@ -97,6 +97,7 @@ window.searchSections = {}; // filled by search/en.js and search/zh.js: see hook
       .sort((a, b) => worth(b) - worth(a));
   }
 
+  window.BrowserWorker = Worker; // for docs/runner/, which needs a real one
   window.Worker = class extends EventTarget {
     async postMessage({ type, data }) {
       const edition = document.documentElement.lang;

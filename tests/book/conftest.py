@@ -1,6 +1,7 @@
 """Two books to test: the real one, and a sample whose lessons use all that a lesson may."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -231,10 +232,12 @@ class Book:
         # -P: the sample's empty helloagents_lite/ must not hide the package.
         return [sys.executable, "-P", "-X", "utf8", "-m", "mkdocs", *arguments]
 
-    def build(self):
+    def build(self, strictness="--strict", **variables):
+        """With no Run buttons unless a test asks, since they take long to build."""
         return subprocess.run(
-            self.mkdocs("build", "--strict", "--site-dir", self.site),
+            self.mkdocs("build", strictness, "--site-dir", self.site),
             cwd=self.project,
+            env=os.environ | {"HELLOAGENTS_RUN": "none"} | variables,
             capture_output=True,
             encoding="utf-8",
         )
@@ -273,6 +276,11 @@ def built(book):
 @pytest.fixture
 def empty_book(tmp_path):
     return book_without_lessons(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def new_book(tmp_path_factory):
+    return lambda: book_without_lessons(tmp_path_factory.mktemp("book"))
 
 
 def add_translated_chapter(book):
@@ -388,7 +396,7 @@ def serving(folder):
 
 
 @contextmanager
-def tab_on(browser, book):
+def tab_on(browser, book, under_a_path=False, allowed=(), **screen):
     """A tab on the book. Asking another host, a missing file or a script's error fails the test."""
     problems = []
 
@@ -400,12 +408,18 @@ def tab_on(browser, book):
         if response.status >= 400:
             problems.append(f"missing {response.url}")
 
-    with serving(book.site) as address, browser.new_context(base_url=address) as context:
-        context.route(lambda url: not url.startswith(address), block)
+    root, path = (book.site.parent, f"{book.site.name}/") if under_a_path else (book.site, "")
+    with serving(root) as host, browser.new_context(base_url=host + path, **screen) as context:
+        context.route(lambda url: not url.startswith((host + path, *allowed)), block)
         context.on("response", note_missing)
         context.on("weberror", lambda failure: problems.append(str(failure.error)))
         yield context.new_page()
     assert problems == []
+
+
+@pytest.fixture(scope="session")
+def open_tab():
+    return tab_on
 
 
 @pytest.fixture
