@@ -185,6 +185,15 @@ def test_no_key_reaches_a_file_or_a_mark(paper, provider):
         assert "Your key is [key]" in text and provider.key not in text
 
 
+def test_giving_up_is_told_apart_from_a_wrong_answer(paper, doubler):
+    def verdict(reply):
+        attempt = sit(lambda desk: lambda message: reply, doubler.llm, paper.only(first=1))
+        return repr(attempt.trace("lookup-en-1")).splitlines()[-1]
+
+    assert verdict("Answer: unknown") == "It said unknown, but the desk has the answer."
+    assert verdict("Answer: 987") == "The answer is wrong, or is one of several."
+
+
 def test_version_1_of_each_format_still_opens(paper):
     stored = Attempt.load(SAMPLES / "attempt-1.jsonl")
     replayed = sit(relay, RecordedModel(SAMPLES / "recording-1.jsonl"), paper)

@@ -13,9 +13,9 @@ from ...errors import HelloAgentsError
 from ...evaluation import Interval, paired_difference, wilson_interval
 from ..catalogue import say
 from ..views import View
-from .grading import REASONS
+from .grading import REASONS, is_right
 from .lines import add_line, read_lines
-from .tasks import FAMILIES
+from .tasks import FAMILIES, UNKNOWN
 
 FORMAT = 1
 PASS_MARK = 0.5  # of a whole exam paper
@@ -72,6 +72,13 @@ def expected_of(mark: Mark, say: Callable[[str], str] = say) -> str:
     """An action ends with the supervisor's answer. Any other value is data, and stays as it is."""
     call, _, answer = mark.expected.rpartition(", ")
     return f"{call}, {word(answer, say)}" if call and mark.family == "action" else mark.expected
+
+
+def reason_of(mark: Mark, say: Callable[[str], str] = say) -> str:
+    """Giving up needs another cure than a wrong answer does, so it is told apart."""
+    if mark.fault == "wrong" and is_right(mark.reply, UNKNOWN):
+        return say("It said unknown, but the desk has the answer.")
+    return say(REASONS.get(mark.fault, mark.fault))
 
 
 @dataclass
@@ -138,8 +145,7 @@ class Attempt:
         if id not in self.marks:
             raise HelloAgentsError(f"No finished task is called {id!r}. See `table().index`.")
         mark = self.marks[id]
-        reason = say(REASONS.get(mark.fault, ""))
-        verdict = f"{say('Expected:')} {expected_of(mark)}\n{reason}".strip()
+        verdict = f"{say('Expected:')} {expected_of(mark)}\n{reason_of(mark)}".strip()
         return trace_view([*mark.steps, ("passed" if mark.passed else "failed", verdict)])
 
     def is_same_paper(self, other: Self) -> bool:

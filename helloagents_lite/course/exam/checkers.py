@@ -136,6 +136,15 @@ def milestone_8(agent: Path) -> None:
             expect_that(
                 told.find("2718") > told.find("is 314"), "then the correction", at.sent.user
             )
+        with case("the customer sends the first message again, and asks again"):
+            at.tell_agent("My membership number is 314.")
+            at.restart()
+            at.tell_agent("What is my membership number?")
+            told, tip = at.sent.text, "A repeated message keeps its old id. Sort by `time`."
+            expect_that(told.rfind("is 314") > told.rfind("2718"), "314 last", at.sent.user, tip)
+        with case('the message "...", which has nothing to remember'):
+            at.tell_agent("...")
+            expect_that("..." in at.sent.user, "the message, sent on to the model", at.sent.user)
     with bench(agent) as at, case("another customer asks the same"):
         at.tell_agent("Remind me of my membership number.")
         expect_that("2718" not in at.sent.text, "nothing about the first customer", at.sent.user)
@@ -161,6 +170,9 @@ def milestone_9(agent: Path) -> None:
             expect_to_fit(at)
             expect_that(question in at.sent.user, "the question", at.sent.user)
             expect_that(needed in at.sent.user, "the line that answers it", at.sent.user)
+    with bench(agent) as at, case("the same list, all on one line"):
+        at.tell_agent("; ".join([*lines, question]))
+        expect_to_fit(at)
     with bench(agent) as at:
         with case("a short message of eight lines"):
             short = "\n".join([*lines[:7], question])

@@ -10,8 +10,7 @@ from markupsafe import Markup
 
 from ....course.catalogue import COURSE, chinese
 from ....course.exam import FAMILIES, Attempt, Mark
-from ....course.exam.attempt import PASS_MARK, expected_of, word
-from ....course.exam.grading import REASONS
+from ....course.exam.attempt import PASS_MARK, expected_of, reason_of, word
 from ....course.exam.tasks import LANGUAGES, PER_LANGUAGE
 from ....evaluation import Interval
 from ....keys import hide_keys
@@ -84,7 +83,7 @@ def write_page(
         duration=lambda seconds: duration(seconds, say),
         word=lambda english: word(english, say),
         expected=lambda mark: expected_of(mark, say),
-        reason=lambda mark: say(REASONS.get(mark.fault, mark.fault)),
+        reason=lambda mark: reason_of(mark, say),
         trace=_trace,
     )
     page = jinja.from_string(TEMPLATE.read_text(encoding="utf-8")).render(

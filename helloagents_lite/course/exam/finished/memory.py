@@ -23,8 +23,10 @@ def add(agent: BaseAgent, desk: Desk) -> None:
 
 def keep(message: str, desk: Desk) -> None:
     """Code keeps every message, since a small model forgets to call a tool for that."""
-    with Memory(desk.folder / "memory.sqlite") as memory:
-        memory.add(message[:LONGEST_NOTE])
+    note = message[:LONGEST_NOTE]
+    if any(map(str.isalnum, note)):  # Memory refuses a message with no words, such as "...".
+        with Memory(desk.folder / "memory.sqlite") as memory:
+            memory.add(note)
 
 
 def recall(message: str, desk: Desk) -> str:
