@@ -1,9 +1,10 @@
-"""What a day in chapter 15's town costs, and how far news spreads in it.
+"""What chapter 15's town does on a real model, and what a day in it costs.
 
-python benchmarks/town.py scale     # 6 and 60 residents: calls, CPU time and memory
-python benchmarks/town.py spread    # with memory and without, over 30 seeds
+python benchmarks/town.py model            # replay the recorded run, and grade it again
+python benchmarks/town.py model --record FILE   # ask the model in your `.env` for what FILE lacks
+python benchmarks/town.py scale            # 6 and 60 residents: calls, CPU time and memory
 
-Both use the chapter's scripted mock, so they measure the architecture and not a model.
+`scale` uses the chapter's script, so it measures the architecture and not a model.
 """
 
 import argparse
@@ -12,27 +13,69 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
-from helloagents_lite import HelloAgentsLLM
+from helloagents_lite import Config, HelloAgentsLLM
 from helloagents_lite.course import Mock, load
-from helloagents_lite.evaluation import bootstrap_interval
+from helloagents_lite.mock.recording import Recording
 
 CHAPTER = Path(__file__).parents[1] / "notebooks" / "ch15_town"
 sys.path.insert(0, str(CHAPTER))
 
-from town_app import saving  # noqa: E402
+from town_app import relay, saving, tour  # noqa: E402
+from town_app.memory import is_chinese  # noqa: E402
 from town_app.town import Town  # noqa: E402
 
+RECORDING = CHAPTER / "data" / "app.recording.jsonl"
 NEWS = "There is a concert in the square at 18:00."
 SIZES = (6, 60)
-SPANS = {"none": 0, "three hours": 180, "the whole stream": None}
+Marks = list[tuple[str, bool]]  # the words of each case, and whether it passed
 
 
-def live_a_day(llm: HelloAgentsLLM, seed: int, size: int = 6, span: int | None = None) -> Town:
+def graded(llm: HelloAgentsLLM, name: str) -> dict[str, Marks]:
+    cases = relay.read_cases(name)
+    no_news = [(words, not relay.told(llm, words).stories()) for words in cases["no_news"]]
+    rows = list(zip((c["words"] for c in cases["news"]), relay.relay(llm, cases["news"])))
+    twice = list(zip(cases["twice"], relay.counts_as_one(llm, cases["twice"])))
+    return {
+        "News is taken for news": [(words, row["is news"]) for words, row in rows],
+        "A greeting or a question is not": no_news,
+        "The chain is whole after two hops": [(words, row["chain"]) for words, row in rows],
+        "The same, and reworded at both hops": [
+            (words, row["chain"] and all(row["reworded"])) for words, row in rows
+        ],
+        "Every key fact is left after one hop": [(w, row["facts"][:1] == [True]) for w, row in rows],
+        "Every key fact is left after two hops": [(w, row["facts"][1:] == [True]) for w, row in rows],
+        "News told again in other words counts once": [(p["first"], one) for p, one in twice if p["same"]],
+        "Changed news counts as new": [(p["first"], not one) for p, one in twice if not p["same"]],
+    }
+
+
+def table(llm: HelloAgentsLLM, name: str = "reported") -> Iterator[str]:
+    yield "| Measure | English | Chinese | All |\n|---|--:|--:|--:|"
+    for measure, marks in graded(llm, name).items():
+        english, chinese = ([ok for w, ok in marks if is_chinese(w) == zh] for zh in (False, True))
+        shares = (f"{sum(part)} of {len(part)}" for part in (english, chinese, english + chinese))
+        yield f"| {measure} | {' | '.join(shares)} |"
+
+
+def model(record: Path | None, practice: bool) -> None:
+    with Mock([Recording(record or RECORDING, Config.load() if record else None)]) as mock:
+        llm, started = HelloAgentsLLM(config=mock.llm.config, timeout=3000), time.monotonic()
+        print(*table(llm, "practice" if practice else "reported"), sep="\n")
+        print(f"The cases: {dict(llm.usage)}, {(time.monotonic() - started) / 60:.1f} minutes")
+        if not practice:
+            llm.usage.clear()
+            started = time.monotonic()
+            tour.take_tour(llm, "en", "zh")
+            print(f"The replay: {dict(llm.usage)}, {(time.monotonic() - started) / 60:.1f} minutes")
+
+
+def live_a_day(llm: HelloAgentsLLM, seed: int, size: int = 6) -> Town:
     """The cap is out of reach, so that it hides no growth."""
-    town = Town.new(seed, size=size, span=span, cap=1_000_000)
+    town = Town.new(seed, size=size, cap=1_000_000)
     town.talk("mei", NEWS, llm)
     return town.run(llm, hours=14)
 
@@ -75,26 +118,20 @@ def scale(llm: HelloAgentsLLM) -> None:
         print(f"| {name} | {small:,.0f} | {large:,.0f} | {large / small:.1f} |")
 
 
-def spread(llm: HelloAgentsLLM) -> None:
-    print("| Memory | Residents who heard, of 6 | 95% interval | Calls | Most calls |")
-    print("|---|--:|--:|--:|--:|")
-    for name, span in SPANS.items():
-        towns = [live_a_day(llm, seed, span=span) for seed in range(30)]
-        heard = [{line.listener for line in town.log if NEWS in line.words} for town in towns]
-        average, low, high = bootstrap_interval(len(people - {"you"}) for people in heard)
-        calls = [town.calls.total() for town in towns]
-        interval = f"{low:.1f} to {high:.1f}"
-        print(f"| {name} | {average:.1f} | {interval} | {mean(calls):.0f} | {max(calls)} |")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("what", choices=["scale", "spread"])
-    measure = {"scale": scale, "spread": spread}[parser.parse_args().what]
+    parser.add_argument("what", choices=["model", "scale"])
+    parser.add_argument("--record", type=Path, metavar="FILE")
+    parser.add_argument("--practice", action="store_true", help="with --record: the tuning cases")
+    options = parser.parse_args()
+    if options.practice and not options.record:
+        parser.error("--practice needs --record: only the reported cases are recorded.")
+    if options.what == "model":
+        return model(options.record, options.practice)
     with Mock(load(CHAPTER / "script.py").RULES) as mock:
-        measure(mock.llm)
+        scale(mock.llm)
 
 
 if __name__ == "__main__":

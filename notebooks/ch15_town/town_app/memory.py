@@ -1,5 +1,6 @@
 """The memory stream: what a resident has seen, heard and thought, and what comes to mind."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, Self
@@ -11,7 +12,7 @@ from helloagents_lite.memory.text import STOP_WORDS, words
 from .places import HOUR
 
 HALF_LIFE = 12 * HOUR
-RECALLED = 6  # memories in one prompt
+RECALLED = 3  # memories in one prompt
 LONGEST_LINE = 500  # characters
 
 
@@ -40,6 +41,8 @@ class Entry(Frozen):
     kind: Literal["known", "seen", "heard", "thought"]
     text: str = Field(max_length=LONGEST_LINE)
     importance: int = Field(ge=1, le=10)
+    story: str = ""  # if news: its id, which stays the same however it is worded
+    teller: str = ""  # if heard: the name of who said it
     chain: tuple[Line, ...] = ()  # if heard: each line that carried it here, oldest first
     evidence: tuple[str, ...] = ()  # if thought: the memories that it rests on
     shared_with: tuple[str, ...] = ()  # who need not be told, having told it or been told
@@ -49,6 +52,10 @@ def one_line(text: str) -> str:
     """Prompts have a line for each memory, so no text may bring line breaks of its own."""
     whole = text.encode(errors="replace").decode()  # Half an emoji could not be saved.
     return " ".join(whole.split())[:LONGEST_LINE]
+
+
+def is_chinese(text: str) -> bool:
+    return any("\u4e00" <= character <= "\u9fff" for character in text)
 
 
 @lru_cache(maxsize=4096)
@@ -70,13 +77,11 @@ def recall(stream: Sequence[Entry], cue: str, now: int, k: int = RECALLED) -> li
     return sorted(stream, key=lambda entry: -(shared[entry.text] / most + worth(entry, now)))[:k]
 
 
-def source_of(line: str, recalled: Sequence[Entry]) -> Entry | None:
-    """The memory that a line passes on: the one that it repeats most of, if at least half."""
+def story_id(text: str) -> str:
+    """An id for news that is told for the first time. Capitals and punctuation do not count."""
+    return hashlib.sha256(" ".join(words(text) or [text]).encode()).hexdigest()[:12]
 
-    def repeated(entry: Entry) -> tuple[float, int]:
-        own = key_words(entry.text)
-        share = 1 if entry.text in line else len(own & key_words(line)) / max(len(own), 1)
-        return share, len(entry.text)  # A line that repeats a long memory may hold a short one.
 
-    best = max(recalled, key=repeated, default=None)
-    return best if best and repeated(best)[0] >= 0.5 else None
+def overlap(text: str, other: str) -> float:
+    """The share of the key words of `text` that `other` has too."""
+    return len(key_words(text) & key_words(other)) / max(len(key_words(text)), 1)

@@ -1,136 +1,216 @@
-"""The four things that a resident asks a model: plan, speak, listen and reflect.
+"""A resident's mind: what they ask a model, and what code does with the reply.
 
-Each method makes exactly one call, and is given exactly one resident. So a prompt can never hold
-another resident's memories.
+The lesson builds this file. No function is given more than one resident's memories, so no prompt
+can hold another's.
 """
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, create_model
 
-from helloagents_lite import HelloAgentsLLM, ParseError
-from helloagents_lite.parsing import parse_json
+from helloagents_lite import HelloAgentsLLM
+from helloagents_lite.course import ask_json
 
-from .memory import Entry, one_line, recall, source_of
-from .people import VISITOR, Stop
-from .places import YARDS, Language, clock
-from .resident import Resident
-
-Shape = TypeVar("Shape", bound=BaseModel)
-LANGUAGES = {"en": "English", "zh": "Chinese"}
-PLANNING_CUE = "today tonight tomorrow 今天 今晚 明天"
-
-PLAN = """Your usual day:
-{usual}
-Plan your whole day. Keep to your habits, unless a memory gives you a reason not to.
-The places are: {places}.
-Reply with JSON only: {{"stops": [{{"hour": 7, "place": "square", "doing": "..."}}]}}"""
-
-SPEAK = """You are talking to {name}. Your liking for them, from -5 to 5: {affinity}
-{heard}
-Say one or two short sentences, in character. Answer a question, or pass on news that you remember.
-If you do not remember something, say so. Reply with your words only."""
-
-LISTEN = """{name} says: {line}
-What will you remember? Write the news in it as one sentence that makes sense by itself, or ""
-if there is none. Rate its importance from 1 (dull) to 10 (unforgettable): 8 or more means that
-you may change your plans. Say whether you now like them less (-1), the same (0) or more (1).
-Reply with JSON only: {{"news": "...", "importance": 5, "feeling": 0}}"""
-
-REFLECT = """What do these memories, taken together, tell you? Give one insight in one sentence,
-and the numbers of the memories that show it.
-Reply with JSON only: {"insight": "...", "evidence": [1, 2]}"""
+from .memory import Entry, Line, one_line, recall
+from .people import Outing
+from .places import DAY, Place
 
 
-class Plan(BaseModel):
-    stops: list[Stop] = Field(min_length=1, max_length=24)
+def few_shot(task: str, examples: dict[str, dict[str, Any]]) -> list[dict[str, str]]:
+    """The task, and then each example as a turn that the model has already got right."""
+    messages = [{"role": "system", "content": task}]
+    for question, reply in examples.items():
+        messages.append({"role": "user", "content": question})
+        messages.append({"role": "assistant", "content": json.dumps(reply, ensure_ascii=False)})
+    return messages
 
 
-class Impression(BaseModel):
-    news: str | None
-    importance: int = Field(default=3, ge=0, le=10)  # Models write 0 when there is no news.
-    feeling: int = Field(default=0, ge=-1, le=1)
+def ask(
+    llm: HelloAgentsLLM, prompt: list[dict[str, str]], text: str, shape: type[BaseModel]
+) -> Any:
+    return ask_json(llm, [*prompt, {"role": "user", "content": text}], shape, temperature=0)
+
+
+LISTEN = few_shot(
+    "Sort what a visitor says. An event has a time at which people can come. "
+    "Any other new fact is news, even with a greeting or a question beside it.",
+    {
+        "Morning, Bo! Lovely day.": {"kind": "greeting"},
+        "小王早，你听说了吗，磨坊着火了": {"kind": "news"},
+        "Has the post come?": {"kind": "question"},
+        "明早九点有庙会，去不去？": {"kind": "event"},
+        "多亏你了": {"kind": "thanks"},
+        "Go away, fool.": {"kind": "insult"},
+    },
+)
+
+
+class Heard(BaseModel):
+    kind: Literal["greeting", "question", "thanks", "insult", "news", "event"]
+
+
+def listen(llm: HelloAgentsLLM, words: str) -> str:
+    """What kind of thing the visitor has said."""
+    heard: Heard = ask(llm, LISTEN, words, Heard)
+    return heard.kind
+
+
+def numbered(memories: Sequence[Entry]) -> str:
+    lines = [f"{m.teller}: {m.text}" if m.teller else m.text for m in memories]
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
+
+
+ANSWER = few_shot(
+    "Reply to the visitor in one short sentence, from your numbered memories. Invent nothing.",
+    {
+        "1. The well is dry.\nYou are Bo. Speak English.\nVisitor: Who won the race?": {
+            "say": "I have heard nothing about that."
+        },
+        "1. 小李: 磨坊着火了。\n你是老王。请说中文。\nVisitor: 磨坊怎么了？": {
+            "say": "听小李说，那儿着火了。"
+        },
+        "1. Visitor: I saw a fox.\nYou are Bo. Speak English.\nVisitor: I saw a fox.": {
+            "say": "A fox? I must tell the others!"
+        },
+    },
+)
+
+
+class Answer(BaseModel):
+    say: str = Field(min_length=1, max_length=300)
+
+
+def answer(llm: HelloAgentsLLM, who: str, memories: Sequence[Entry], words: str) -> str:
+    """What a resident says back to the visitor."""
+    reply = ask(llm, ANSWER, f"{numbered(memories)}\n{who}\nVisitor: {words}", Answer)
+    return one_line(reply.say)
+
+
+RETELL = few_shot(
+    "Choose the memory that is the biggest news. Tell it to a neighbour in one short sentence, "
+    "in new words of your own. Keep its names, places and numbers.",
+    {
+        "1. Visitor: Hi Bo! I lost 2 hens at the mill.\n2. The well is deep.\n"
+        "You are Bo. The postman. Speak English.": {
+            "memory": 1,
+            "say": "Two of the visitor's hens have gone missing by the mill!",
+        },
+        "1. 井水很甜。\n2. 小李: 明早九点山上有庙会，你去吗？\n你是老王。铁匠。请说中文。": {
+            "memory": 2,
+            "say": "听说山上要办庙会，就在明早九点！",
+        },
+    },
+)
+
+
+def retell(llm: HelloAgentsLLM, who: str, memories: Sequence[Entry]) -> tuple[Entry, str]:
+    """The memory that a resident chooses to pass on, and their words for it."""
+    number = (int, Field(ge=1, le=len(memories)))
+    shape = create_model("Retelling", memory=number, say=(str, Answer.model_fields["say"]))
+    reply = ask(llm, RETELL, f"{numbered(memories)}\n{who}", shape)
+    return memories[reply.memory - 1], one_line(reply.say)
+
+
+def passed_on(source: Entry, line: Line, teller: str) -> Entry:
+    """The listener's memory: the new words, under the old id, with one more link."""
+    return Entry(
+        minute=line.minute,
+        kind="heard",
+        text=line.words,
+        teller=teller,
+        importance=source.importance,
+        story=source.story,
+        chain=(*source.chain, line),
+        shared_with=(line.speaker,),
+    )
+
+
+PLAN = few_shot(
+    "Say where and when to go, by the 24-hour clock. The places are bakery (面包房), "
+    "library (图书馆), teahouse (茶馆), garden (花园), square (广场), pier (码头) and elsewhere.",
+    {
+        "Boat race off the pier at 3 pm!": {"place": "pier", "day": "today", "hour": 15},
+        "明晚七点山上有庙会。": {"place": "elsewhere", "day": "tomorrow", "hour": 19},
+    },
+)
+
+
+class Going(BaseModel):
+    place: Literal[Place, "elsewhere"]
+    day: Literal["today", "tomorrow", "later"]
+    hour: int = Field(ge=0, le=23)
+
+
+def plan(llm: HelloAgentsLLM, memory: Entry) -> Outing | None:
+    """Where and when a memory gives a resident a reason to be, if that is on the map."""
+    going = ask(llm, PLAN, memory.text, Going)
+    if going.place in ("elsewhere", "home") or going.day == "later":
+        return None
+    first_told = memory.chain[0].minute if memory.chain else memory.minute
+    day = first_told // DAY + (going.day == "tomorrow")
+    return Outing(day=day, hour=going.hour, place=going.place, why=memory.text)
+
+
+REFLECT = few_shot(
+    "Give the numbers of the memories that belong together, and one short insight from them.",
+    {
+        "1. I saw Al at the pier.\n2. The well is dry.\n3. Al: I have a new boat.\n"
+        "You are Bo. Speak English.": {"evidence": [1, 3], "insight": "Al loves the river."},
+        "1. 磨坊着火了。\n2. 小李: 粮仓也着火了。\n你是老王。请说中文。": {
+            "evidence": [1, 2],
+            "insight": "最近得小心火烛。",
+        },
+    },
+)
 
 
 class Insight(BaseModel):
-    insight: str
     evidence: list[int]
+    insight: str = Field(max_length=300)
 
 
-@dataclass
-class Mind:
-    """The model, at one moment of the town's time. `names` gives each id's name."""
+def reflect(llm: HelloAgentsLLM, who: str, memories: Sequence[Entry], now: int) -> Entry | None:
+    """A thought that several memories add up to."""
+    reply = ask(llm, REFLECT, f"{numbered(memories)}\n{who}", Insight)
+    cited = tuple(m.text for number, m in enumerate(memories, 1) if number in reply.evidence)
+    if not cited or not (text := one_line(reply.insight)):
+        return None  # An insight that rests on nothing would come back later as a fact.
+    return Entry(minute=now, kind="thought", text=text, importance=6, evidence=cited)
 
-    llm: HelloAgentsLLM
-    now: int
-    names: dict[str, str]
-    language: Language = "en"
-    calls: Counter[str] = field(default_factory=Counter)
-    unreadable: Counter[str] = field(default_factory=Counter)
 
-    def plan(self, me: Resident) -> list[Stop]:
-        usual = me.usual_day(self.language)
-        lines = "\n".join(f"- {stop.hour}:00 {stop.place}: {stop.doing}" for stop in usual)
-        task = PLAN.format(usual=lines, places=", ".join(YARDS))
-        recalled = recall(me.stream, PLANNING_CUE, self.now)
-        plan = self._ask_for(Plan, "plan", self.prompt(me, recalled, task))
-        return sorted(plan.stops, key=lambda stop: stop.hour) if plan else me.plan or usual
+COMPARE = few_shot(
+    "Do A and B give the same news? If a detail is changed or denied, they do not.",
+    {
+        "A: The mill burned down.\nB: Hi Bo, a fire has destroyed the mill!": {"same": True},
+        "A: 庙会九点开始。\nB: 庙会十点开始。": {"same": False},
+        "A: The well is dry.\nB: The well is not dry after all.": {"same": False},
+    },
+)
 
-    def speak(self, me: Resident, to: str, cue: str, heard: str = "") -> tuple[str, Entry | None]:
-        """What `me` says to `to`, and the memory that it passes on, if any."""
-        # The visitor may ask about anything. A neighbour is not told the same thing twice.
-        untold = [entry for entry in me.stream if to == VISITOR or to not in entry.shared_with]
-        recalled = recall(untold, cue, self.now)
-        said = f"They say: {heard}" if heard else "You speak first."
-        task = SPEAK.format(name=self.names[to], affinity=me.affinity.get(to, 0), heard=said)
-        line = one_line(self._ask("speak", self.prompt(me, recalled, task))) or "…"
-        return line, source_of(line, recalled)
 
-    def listen(self, me: Resident, speaker: str, line: str) -> Impression:
-        task = LISTEN.format(name=self.names[speaker], line=line)
-        impression = self._ask_for(Impression, "listen", self.prompt(me, [], task))
-        return impression or Impression(news=line)  # Better the bare words than nothing.
+class Comparison(BaseModel):
+    same: bool
 
-    def reflect(self, me: Resident) -> Entry | None:
-        recent = me.stream[-12:]
-        reply = self._ask_for(Insight, "reflect", self.prompt(me, recent, REFLECT))
-        if not reply or not (text := one_line(reply.insight)):
-            return None
-        cited = tuple(entry.text for n, entry in enumerate(recent, 1) if n in reply.evidence)
-        if not cited:  # An insight that rests on nothing would come back later as a fact.
-            return None
-        return Entry(minute=self.now, kind="thought", text=text, importance=6, evidence=cited)
 
-    def prompt(self, me: Resident, memories: Sequence[Entry], task: str) -> str:
-        """Who you are, when it is, what comes to mind, and what to do."""
-        persona, language, stop = me.persona, self.language, me.stop_at(self.now)
-        lines = [
-            f"You are {persona.name[language]}, of Willow Bridge. {persona.about[language]}",
-            f"You care about: {persona.interests[language]}",
-            f"You often say: {persona.saying[language]}",
-            f"It is {clock(self.now)}. Write in {LANGUAGES[language]}.",
-            f"You are busy with: {one_line(stop.doing) or '-'}",
-            *(["You remember:"] if memories else []),
-            *(f"{n}. {self._describe(entry)}" for n, entry in enumerate(memories, 1)),
-        ]
-        return "\n".join([*lines, "", task])
+def same_news(llm: HelloAgentsLLM, earlier: str, words: str) -> bool:
+    """Whether the visitor is telling something again, in other words."""
+    comparison: Comparison = ask(llm, COMPARE, f"A: {earlier}\nB: {words}", Comparison)
+    return comparison.same
 
-    def _describe(self, entry: Entry) -> str:
-        how = f"heard from {self.names[entry.chain[-1].speaker]}" if entry.chain else entry.kind
-        return f"[{clock(entry.minute)}, {how}] {entry.text}"
 
-    def _ask(self, purpose: str, prompt: str) -> str:
-        self.calls[purpose] += 1  # before the call, since one that fails may still be billed
-        return self.llm.invoke(prompt)
+class Mind(NamedTuple):
+    """The functions that a town calls. Replace any of them: `Mind(retell=my_retell)`."""
 
-    def _ask_for(self, shape: type[Shape], purpose: str, prompt: str) -> Shape | None:
-        """Unlike `llm.extract`, this never asks twice: the cap counts on one call."""
-        reply = self._ask(purpose, prompt)
-        try:
-            return shape.model_validate(parse_json(reply))
-        except (ParseError, ValidationError):
-            self.unreadable[purpose] += 1
-            return None
+    recall: Callable[..., list[Entry]] = recall
+    listen: Callable[..., str] = listen
+    answer: Callable[..., str] = answer
+    retell: Callable[..., tuple[Entry, str]] = retell
+    passed_on: Callable[..., Entry] = passed_on
+    plan: Callable[..., Outing | None] = plan
+    reflect: Callable[..., Entry | None] = reflect
+    same_news: Callable[..., bool] = same_news
+
+
+MIND = Mind()

@@ -6,10 +6,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from .memory import Frozen
-from .places import Place, Text
+from .memory import LONGEST_LINE, Frozen
+from .places import Language, Place, Text
 
 VISITOR = "you"  # the player's id
+VISITOR_NAME: Text = {"en": "Visitor", "zh": "访客"}
+YOU_ARE: Text = {"en": "You are {}. {} Speak English.", "zh": "你是{}。{}请说中文。"}
 
 
 def in_both_languages(text: Text) -> Text:
@@ -26,7 +28,16 @@ class Stop(Frozen):
 
     hour: int = Field(ge=0, le=23)
     place: Place
-    doing: str = Field(default="", max_length=400)
+    doing: str = Field(default="", max_length=LONGEST_LINE)
+
+
+class Outing(Frozen):
+    """Somewhere that a resident means to be, apart from their habits. The first day is 0."""
+
+    day: int = Field(ge=0)
+    hour: int = Field(ge=0, le=23)
+    place: Place
+    why: str = Field(max_length=LONGEST_LINE)
 
 
 class Habit(Frozen):
@@ -47,6 +58,10 @@ class Persona(Frozen):
     habits: tuple[Habit, ...] = Field(min_length=1)
     colour: str = Field(pattern=r"^#[0-9a-f]{6}$")
     hat: str
+
+    def you_are(self, language: Language) -> str:
+        """The line of a prompt that says who is speaking."""
+        return YOU_ARE[language].format(self.name[language], self.about[language])
 
 
 def cast(size: int | None = None) -> list[Persona]:

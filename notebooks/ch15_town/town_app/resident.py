@@ -5,20 +5,13 @@ from typing import Annotated
 from pydantic import BaseModel, Field, field_validator
 
 from .memory import Entry, worth
-from .people import VISITOR, Persona, Stop
+from .people import Outing, Persona, Stop
 from .places import DAY, HOUR, PATHS, Language, Tile
 
-CAPACITY = 200  # memories
+CAPACITY, SIGHTINGS = 200, 4  # memories in all, and of whom they saw where
+PLAN_AT = 8  # the importance at which news may change a plan
 MOST_AFFINITY = 5
 Affinity = Annotated[int, Field(ge=-MOST_AFFINITY, le=MOST_AFFINITY)]
-
-
-def repeats(new: Entry, old: Entry) -> bool:
-    """Whether this is the same story again. A sighting, or the player's news, is new each day."""
-    if new.chain and new.chain[:1] == old.chain[:1]:  # reworded on the way, but from one source
-        return True
-    is_gossip = bool(new.chain) and new.chain[0].speaker != VISITOR
-    return new.text == old.text and (is_gossip or new.minute // DAY == old.minute // DAY)
 
 
 class Resident(BaseModel):
@@ -26,7 +19,8 @@ class Resident(BaseModel):
     tile: Tile
     stream: list[Entry] = Field(default=[], max_length=CAPACITY)
     plan: list[Stop] = []
-    needs_plan: bool = True
+    outings: list[Outing] = []  # on later days
+    unplanned: list[Entry] = []  # memories that may yet lead to an outing
     affinity: dict[str, Affinity] = {}  # how much they like each person, from 0 at the start
     last_talk: dict[str, int] = {}  # the minute of their last conversation with each
     unreflected: int = 0  # the importance of all that has happened since they last reflected
@@ -42,9 +36,24 @@ class Resident(BaseModel):
     def id(self) -> str:
         return self.persona.id
 
-    def usual_day(self, language: Language) -> list[Stop]:
+    def plan_day(self, now: int, language: Language) -> None:
+        """The usual day, with today's outings in it."""
         habits = self.persona.habits
-        return [Stop(hour=h.hour, place=h.place, doing=h.doing[language]) for h in habits]
+        self.plan = [Stop(hour=h.hour, place=h.place, doing=h.doing[language]) for h in habits]
+        outings, self.outings = self.outings, []
+        for outing in outings:
+            self.go(outing, now)
+
+    def go(self, outing: Outing, now: int) -> None:
+        """Set off an hour early, stay for an hour, and then go on with the day."""
+        start, end = max(outing.hour - 1, now % DAY // HOUR), min(outing.hour + 1, 23)
+        if outing.day > now // DAY:
+            self.outings.append(outing)
+        elif outing.day == now // DAY and start < end:
+            there = Stop(hour=start, place=outing.place, doing=outing.why)
+            back = self.stop_at(end * HOUR).model_copy(update={"hour": end})
+            others = [stop for stop in self.plan if not start <= stop.hour <= end]
+            self.plan = sorted([*others, there, back], key=lambda stop: stop.hour)
 
     def stop_at(self, now: int) -> Stop:
         """The line of the plan that applies now. Before its first line, they are at home."""
@@ -52,17 +61,30 @@ class Resident(BaseModel):
         return begun[-1] if begun else Stop(hour=0, place="home")
 
     def remember(self, new: Entry) -> bool:
-        """Add a memory, unless it repeats an earlier one. Return whether it was new."""
+        """Add a memory, unless it is a story or a thought that they have. Say if it was new."""
         for old in self.stream:
-            if repeats(new, old):
+            if (old.story or old.text) == (new.story or new.text):
                 for person in new.shared_with:
                     old = self.mark_shared(old, person)
                 return False
-        self.stream.append(new)
+        self._keep(new)
         self.unreflected += new.importance
+        if new.kind == "thought" or new.importance >= PLAN_AT:
+            self.unplanned.append(new)
+        return True
+
+    def notice(self, sighting: Entry) -> None:
+        """Keep only the latest few. In a crowd, everyone would else remember everyone."""
+        seen = [entry for entry in self.stream if entry.kind == "seen"]
+        if all(entry.text != sighting.text for entry in seen):
+            for entry in seen[: 1 - SIGHTINGS]:
+                self.stream.remove(entry)
+            self._keep(sighting)
+
+    def _keep(self, new: Entry) -> None:
+        self.stream.append(new)
         if len(self.stream) > CAPACITY:
             self.stream.remove(min(self.stream, key=lambda entry: worth(entry, new.minute)))
-        return True
 
     def mark_shared(self, entry: Entry, person: str) -> Entry:
         """Note that `person` knows this, so that they are not told it again."""

@@ -2,16 +2,18 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, Field, model_validator
 
-from helloagents_lite import HelloAgentsError, HelloAgentsLLM
+from helloagents_lite import HelloAgentsError, HelloAgentsLLM, ParseError
+from helloagents_lite.course.catalogue import say
 
-from .memory import Entry, Line, one_line
-from .mind import Mind
-from .people import VISITOR, cast
+from .cap import Metered, OutOfCalls
+from .memory import Entry, Line, is_chinese, one_line, overlap, story_id
+from .mind import MIND, Mind
+from .people import VISITOR, VISITOR_NAME, cast
 from .places import (
     DAWN,
     DAY,
@@ -31,14 +33,14 @@ STEP = 10  # minutes
 PACE = 5  # tiles in a step
 REST, PAIR_REST = HOUR, 2 * HOUR  # between two conversations: with anyone, with the same person
 NOTICED = 2  # people that one resident notices in a step
-REPLAN_AT, REFLECT_AT = 8, 25  # importance: of one memory, and of all since the last reflection
+REFLECT_AT, REFLECTED_ON = 20, 8  # the importance of all since the last reflection; memories
+IMPORTANCE = {"news": 7, "event": 8}  # of what the player says, by its kind; no other kind is kept
+LIKING = {"news": 1, "event": 1, "thanks": 1, "insult": -1}
+ALIKE = 1 / 3  # the share of its key words at which earlier news may be the same news
 CALLS_EACH = 20  # a day, for each resident, unless a cap is given
 VISITOR_SHARE = 1 / 6  # of the cap, which the residents leave for talking to the player
-LINES_KEPT, LONGEST_CHAIN = 200, 20
-
-
-class OutOfCalls(HelloAgentsError):
-    """The day's model calls have been spent."""
+LINES_KEPT = 200
+Result = TypeVar("Result")
 
 
 class Thinking(NamedTuple):
@@ -73,7 +75,8 @@ class Town(BaseModel):
     ) -> Self:
         residents = []
         for number, persona in enumerate(cast(size)):
-            news = Entry(minute=DAWN, kind="known", text=persona.news[language], importance=5)
+            text = persona.news[language]
+            news = Entry(minute=DAWN, kind="known", text=text, importance=5, story=story_id(text))
             residents.append(Resident(persona=persona, tile=spot("home", number), stream=[news]))
         cap = CALLS_EACH * len(residents) if cap is None else cap
         return cls(seed=seed, language=language, cap=cap, span=span, residents=residents)
@@ -99,94 +102,124 @@ class Town(BaseModel):
         for me in self.residents:
             if me.id == who:
                 return me
-        raise HelloAgentsError(f"Nobody called {who!r:.40} lives here.")
-
-    def mind(self, llm: HelloAgentsLLM, language: Language | None = None) -> Mind:
-        language = language or self.language
-        names = {me.id: me.persona.name[language] for me in self.residents}
-        names[VISITOR] = {"en": "Visitor", "zh": "访客"}[language]
-        return Mind(llm, self.now, names, language, self.calls, self.unreadable)
+        raise HelloAgentsError(say(f"Nobody called {who!r:.40} lives here."))
 
     def can_spend(self, calls: int) -> bool:
         """Whether the residents may make this many more calls today."""
         return self.calls.total() + calls <= self.cap - int(self.cap * VISITOR_SHARE)
 
-    def run(self, llm: HelloAgentsLLM, hours: float) -> Self:
+    def run(self, llm: HelloAgentsLLM, hours: float, mind: Mind = MIND) -> Self:
         """Live through some waking hours. A day has 14."""
         for _ in range(round(hours * HOUR / STEP)):
-            list(self.step(llm))
+            list(self.step(llm, mind))
         return self
 
-    def step(self, llm: HelloAgentsLLM) -> Iterator[Thinking]:
+    def step(self, llm: HelloAgentsLLM, mind: Mind = MIND) -> Iterator[Thinking]:
         """Ten minutes: plan, look around, talk, reflect, walk. Yields before each model call."""
         if self.now % DAY >= DUSK:
             self._sleep()
         self._forget()
-        mind = self.mind(llm)
         dice = random.Random(f"{self.seed} {self.now}")  # made afresh, so there is nothing to save
         for me in self.residents:
-            if me.needs_plan and self.can_spend(1):
-                yield Thinking(me.id)
-                me.plan = mind.plan(me)
-            me.plan, me.needs_plan = me.plan or me.usual_day(self.language), False
+            yield from self._plan(me, llm, mind)
         for place, crowd in self._crowds().items():
             self._look_around(place, crowd, dice)
             dice.shuffle(crowd)
             for one, other in zip(crowd[::2], crowd[1::2], strict=False):
-                if dice.random() < self._chance_of_talk(one, other) and self.can_spend(4):
-                    yield from self.converse(one, other, mind)
+                if dice.random() < self._chance_of_talk(one, other) and self.can_spend(2):
+                    for speaker, listener in [(one, other), (other, one)]:
+                        yield Thinking(speaker.id)
+                        self.tell(speaker, listener, llm, mind)
         for me in self.residents:
-            if me.unreflected >= REFLECT_AT and me.stream and self.can_spend(1):
-                yield Thinking(me.id)
-                if insight := mind.reflect(me):
-                    me.remember(insight)
-                me.unreflected = 0
+            yield from self._reflect(me, llm, mind)
         self.now += STEP
         self._walk()
 
-    def converse(self, one: Resident, other: Resident, mind: Mind) -> Iterator[Thinking]:
-        """Each says one line, and hears the other's. Only those words pass between them."""
-        heard = ""
-        for speaker, listener in [(one, other), (other, one)]:
-            cue = heard or listener.persona.interests[self.language]
-            yield Thinking(speaker.id)
-            heard, source = mind.speak(speaker, listener.id, cue, heard)
-            if source:
-                speaker.mark_shared(source, listener.id)
-            yield Thinking(listener.id)
-            self.hear(listener, speaker.id, heard, source, mind)
-            speaker.last_talk[listener.id] = self.now
-
-    def hear(
-        self, me: Resident, speaker: str, words: str, source: Entry | None, mind: Mind
+    def tell(
+        self, me: Resident, other: Resident, llm: HelloAgentsLLM, mind: Mind = MIND
     ) -> None:
-        """The only way in which news gets into a resident's memory."""
-        line = self._record(speaker, me.id, words)
-        impression = mind.listen(me, speaker, words)
-        me.warm_to(speaker, impression.feeling)
-        if news := one_line(impression.news or ""):
-            entry = Entry(
-                minute=self.now,
-                kind="heard",
-                text=news,
-                importance=max(impression.importance, 1),
-                chain=(*(source.chain if source else ()), line)[-LONGEST_CHAIN:],
-                shared_with=(speaker,),
-            )
-            if me.remember(entry) and entry.importance >= REPLAN_AT:
-                me.needs_plan = True
+        """One line to a neighbour. With no news for them, it is a stock phrase and costs nothing."""
+        me.last_talk[other.id] = self.now
+        untold = [entry for entry in me.stream if entry.story and other.id not in entry.shared_with]
+        recalled = mind.recall(untold, other.persona.interests[self.language], self.now)
+        if not recalled:
+            self._record(me.id, other.id, me.persona.saying[self.language])
+            return
+        who, word_for_word = me.persona.you_are(self.language), (recalled[0], recalled[0].text)
+        source, words = self._ask("speak", mind.retell, llm, who, recalled) or word_for_word
+        me.mark_shared(source, other.id)
+        line = self._record(me.id, other.id, words)
+        if other.remember(mind.passed_on(source, line, me.persona.name[self.language])):
+            other.warm_to(me.id, 1)
 
-    def talk(self, who: str, words: str, llm: HelloAgentsLLM) -> str:
-        """The player says something to a resident, who listens and answers: two calls."""
+    def talk(self, who: str, words: str, llm: HelloAgentsLLM, mind: Mind = MIND) -> str:
+        """The player says something to a resident, who listens and answers."""
         me, words = self[who], one_line(words)
         if self.calls.total() + 2 > self.cap:
-            raise OutOfCalls(f"Today's {self.cap} model calls are spent. Talk again tomorrow.")
-        is_chinese = any("\u4e00" <= character <= "\u9fff" for character in words)
-        mind = self.mind(llm, "zh" if is_chinese else None)
-        self.hear(me, VISITOR, words, None, mind)
-        reply, _ = mind.speak(me, VISITOR, cue=words, heard=words)
+            raise OutOfCalls(say(f"Today's {self.cap} model calls are spent. Talk again tomorrow."))
+        self.hear(me, words, llm, mind)
+        you_are = me.persona.you_are("zh" if is_chinese(words) else self.language)
+        recalled = mind.recall(me.stream, words, self.now)
+        reply = self._ask("speak", mind.answer, llm, you_are, recalled, words)
         self._forget()
-        return self._record(who, VISITOR, reply).words
+        return self._record(who, VISITOR, reply or "…").words
+
+    def hear(self, me: Resident, words: str, llm: HelloAgentsLLM, mind: Mind = MIND) -> None:
+        """Where the player's news gets its id, and the first link of its chain."""
+        line = self._record(VISITOR, me.id, words)
+        kind = self._ask("listen", mind.listen, llm, words) or "news"  # Better kept than lost.
+        me.warm_to(VISITOR, LIKING.get(kind, 0))
+        if kind in IMPORTANCE:
+            story = self._story_of(words, llm, mind)
+            news = Entry(
+                minute=self.now, kind="known", text=words, importance=IMPORTANCE[kind], story=story
+            )
+            me.remember(mind.passed_on(news, line, VISITOR_NAME[self.language]))
+
+    def stories(self) -> dict[str, list[Entry]]:
+        """Everybody's memories of what the player told, by the id of the news."""
+        stories = defaultdict(list)
+        for entry in (entry for me in self.residents for entry in me.stream):
+            if entry.chain and entry.chain[0].speaker == VISITOR:
+                stories[entry.story].append(entry)
+        return stories
+
+    def _story_of(self, words: str, llm: HelloAgentsLLM, mind: Mind) -> str:
+        """News that the player tells again keeps its id. Code finds the likeliest earlier one."""
+        told = {e.chain[0].words: story for story, es in self.stories().items() for e in es}
+        earlier = max(told, key=lambda text: overlap(text, words), default="")
+        if overlap(earlier, words) >= ALIKE and (
+            story_id(earlier) == story_id(words)
+            or self._ask("listen", mind.same_news, llm, earlier, words)
+        ):
+            return told[earlier]
+        return story_id(words)
+
+    def _plan(self, me: Resident, llm: HelloAgentsLLM, mind: Mind) -> Iterator[Thinking]:
+        if not me.plan:
+            me.plan_day(self.now, self.language)
+        while me.unplanned and self.can_spend(1):
+            yield Thinking(me.id)
+            if outing := self._ask("plan", mind.plan, llm, me.unplanned.pop(0)):
+                me.go(outing, self.now)
+
+    def _reflect(self, me: Resident, llm: HelloAgentsLLM, mind: Mind) -> Iterator[Thinking]:
+        if me.unreflected >= REFLECT_AT and me.stream and self.can_spend(1):
+            yield Thinking(me.id)
+            who, recent = me.persona.you_are(self.language), me.stream[-REFLECTED_ON:]
+            if thought := self._ask("reflect", mind.reflect, llm, who, recent, self.now):
+                me.remember(thought)
+            me.unreflected = 0
+
+    def _ask(
+        self, purpose: str, think: Callable[..., Result], llm: HelloAgentsLLM, *arguments: object
+    ) -> Result | None:
+        """Call one of the mind's functions, within the cap. `None` if no reply could be used."""
+        try:
+            return think(Metered(llm, self.calls, purpose, self.cap), *arguments)
+        except (ParseError, OutOfCalls):
+            self.unreadable[purpose] += 1
+            return None
 
     def _record(self, speaker: str, listener: str, words: str) -> Line:
         line = Line(minute=self.now, speaker=speaker, listener=listener, words=words)
@@ -203,14 +236,14 @@ class Town(BaseModel):
         return crowds
 
     def _look_around(self, place: Place, crowd: list[Resident], dice: random.Random) -> None:
-        """They see who is here, but not why: a model wrote each plan, and it may hold news."""
+        """They see who is here, but not why: a plan may hold news."""
         for me in crowd:
             for other in dice.sample(crowd, min(len(crowd), NOTICED)):
                 if other is not me:
                     name = other.persona.name[self.language]
                     en, zh = f"I saw {name} at the {place}.", f"我在{IN_CHINESE[place]}见到{name}。"
                     text = zh if self.language == "zh" else en
-                    me.remember(Entry(minute=self.now, kind="seen", text=text, importance=1))
+                    me.notice(Entry(minute=self.now, kind="seen", text=text, importance=1))
 
     def _chance_of_talk(self, one: Resident, other: Resident) -> float:
         latest = max([-DAY, *one.last_talk.values(), *other.last_talk.values()])
@@ -233,4 +266,4 @@ class Town(BaseModel):
         self.now += DAY - self.now % DAY + DAWN
         self.calls, self.unreadable = Counter(), Counter()
         for number, me in enumerate(self.residents):
-            me.tile, me.plan, me.needs_plan = spot("home", number), [], True
+            me.tile, me.plan = spot("home", number), []

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from .memory import Line
-from .people import VISITOR
 from .places import route
 from .resident import Resident
 from .town import Town
@@ -18,7 +16,7 @@ def overview(town: Town, before: Town | None = None) -> Json:
     return {
         **town.model_dump(include={"seed", "language", "now", "cap", "visitor", "calls"}),
         "unreadable": town.unreadable.total(),
-        "quiet": not town.can_spend(4),
+        "quiet": not town.can_spend(2),
         "residents": [
             _resident(me, was, town.now) for me, was in zip(town.residents, earlier, strict=True)
         ],
@@ -38,17 +36,10 @@ def _resident(me: Resident, was: Resident, now: int) -> Json:
 
 def players_news(town: Town) -> list[Json]:
     """Each thing that the player told, with every line that carried it to someone who knows it."""
-    stories: dict[Line, dict[Line, None]] = {}  # A dict is a set that keeps its order.
-    knowers: dict[Line, list[str]] = {}
-    for me in town.residents:
-        for entry in me.stream:
-            if entry.chain and (origin := entry.chain[0]).speaker == VISITOR:
-                stories.setdefault(origin, {}).update(dict.fromkeys(entry.chain))
-                knowers.setdefault(origin, []).append(me.id)
-    return [
-        {
-            "known_by": knowers[origin],
-            "lines": [line.model_dump() for line in sorted(lines, key=lambda line: line.minute)],
-        }
-        for origin, lines in sorted(stories.items(), key=lambda story: story[0].minute)
-    ]
+    news: list[Json] = []
+    for story, entries in town.stories().items():
+        lines = dict.fromkeys(line for entry in entries for line in entry.chain)  # each once
+        in_order = [line.model_dump() for line in sorted(lines, key=lambda line: line.minute)]
+        knowers = [entry.chain[-1].listener for entry in entries]
+        news.append({"id": story, "known_by": knowers, "lines": in_order})
+    return sorted(news, key=lambda story: story["lines"][0]["minute"])
