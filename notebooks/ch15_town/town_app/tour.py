@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from helloagents_lite import HelloAgentsLLM
+from helloagents_lite import HelloAgentsError, HelloAgentsLLM
+from helloagents_lite.course.catalogue import say
 
 from .people import VISITOR
 from .places import DAWN, HOUR, Language, Text
@@ -17,7 +18,7 @@ class Cue(NamedTuple):
     words: Text
 
 
-END = 9 * HOUR + 30
+SEED, END = 0, 9 * HOUR + 30
 TOUR = [
     Cue(
         DAWN,
@@ -33,9 +34,20 @@ def next_cue(town: Town) -> Cue | None:
     return TOUR[done] if done < len(TOUR) else None
 
 
+def check(town: Town, to: str | None = None, words: str | None = None) -> None:
+    """Refuse a remark, or with no remark a step, that the recording does not hold."""
+    if not (cue := next_cue(town)):
+        raise HelloAgentsError(say("The recording ends here. Connect a model to go on."))
+    recorded = (cue.to, cue.words[town.language]) if town.now == cue.minute else (None, None)
+    if (to, words) != recorded:
+        raise HelloAgentsError(
+            say("The recording does not hold that. Follow the button under the map.")
+        )
+
+
 def take_tour(llm: HelloAgentsLLM, *languages: Language) -> list[Town]:
     """The towns move in step, so that a server's cache helps."""
-    towns = [Town.new(0, language) for language in languages]
+    towns = [Town.new(SEED, language) for language in languages]
     for cue in TOUR:
         while towns[0].now < cue.minute:
             for town in towns:

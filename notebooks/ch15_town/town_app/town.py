@@ -27,14 +27,14 @@ from .places import (
     route,
     spot,
 )
-from .resident import Resident
+from .resident import PLAN_AT, Resident
 
 STEP = 10  # minutes
 PACE = 5  # tiles in a step
 REST, PAIR_REST = HOUR, 2 * HOUR  # between two conversations: with anyone, with the same person
 NOTICED = 2  # people that one resident notices in a step
 REFLECT_AT, REFLECTED_ON = 20, 8  # the importance of all since the last reflection; memories
-IMPORTANCE = {"news": 7, "event": 8}  # of what the player says, by its kind; no other kind is kept
+IMPORTANCE = {"news": 7, "event": PLAN_AT}  # of what the player says, by its kind; no other kind is kept
 LIKING = {"news": 1, "event": 1, "thanks": 1, "insult": -1}
 ALIKE = 1 / 3  # the share of its key words at which earlier news may be the same news
 CALLS_EACH = 20  # a day, for each resident, unless a cap is given
@@ -185,15 +185,21 @@ class Town(BaseModel):
         return stories
 
     def _story_of(self, words: str, llm: HelloAgentsLLM, mind: Mind) -> str:
-        """News that the player tells again keeps its id. Code finds the likeliest earlier one."""
-        told = {e.chain[0].words: story for story, es in self.stories().items() for e in es}
+        """News that is told again keeps its id. But yesterday's concert is not today's."""
+        today = self.now // DAY
+        told = {
+            entry.chain[0].words: story
+            for story, entries in self.stories().items()
+            for entry in entries
+            if entry.importance < PLAN_AT or entry.chain[0].minute // DAY == today
+        }
         earlier = max(told, key=lambda text: overlap(text, words), default="")
         if overlap(earlier, words) >= ALIKE and (
             story_id(earlier) == story_id(words)
             or self._ask("listen", mind.same_news, llm, earlier, words)
         ):
             return told[earlier]
-        return story_id(words)
+        return story_id(f"{today} {words}")
 
     def _plan(self, me: Resident, llm: HelloAgentsLLM, mind: Mind) -> Iterator[Thinking]:
         if not me.plan:

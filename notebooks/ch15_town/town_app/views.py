@@ -7,7 +7,7 @@ from .resident import Resident
 from .town import Town
 
 Json = dict[str, Any]
-NEWS_SHOWN, LINES_SHOWN = 20, 60
+NEWS_SHOWN, NEWS_LISTED, LINES_SHOWN = 20, 2, 60
 
 
 def overview(town: Town, before: Town | None = None) -> Json:
@@ -25,6 +25,15 @@ def overview(town: Town, before: Town | None = None) -> Json:
     }
 
 
+def summary(town: Town) -> Json:
+    """What a list of saved towns says of one."""
+    news = [
+        {"words": story["lines"][0]["words"], "known_by": len(story["known_by"])}
+        for story in players_news(town)[-NEWS_LISTED:]
+    ]
+    return {"now": town.now, "seed": town.seed, "residents": len(town.residents), "news": news}
+
+
 def _resident(me: Resident, was: Resident, now: int) -> Json:
     return {
         **me.persona.model_dump(include={"id", "name", "about", "colour", "hat"}),
@@ -40,6 +49,6 @@ def players_news(town: Town) -> list[Json]:
     for story, entries in town.stories().items():
         lines = dict.fromkeys(line for entry in entries for line in entry.chain)  # each once
         in_order = [line.model_dump() for line in sorted(lines, key=lambda line: line.minute)]
-        knowers = [entry.chain[-1].listener for entry in entries]
+        knowers = list(dict.fromkeys(entry.chain[-1].listener for entry in entries))
         news.append({"id": story, "known_by": knowers, "lines": in_order})
     return sorted(news, key=lambda story: story["lines"][0]["minute"])

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from fastapi import HTTPException
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.course.catalogue import say
 
 from .places import DAY
 from .town import Town
@@ -28,7 +29,7 @@ class Visit:
         So a failed call leaves no half-finished step, and a reader never waits for the model.
         """
         if not self._changing.acquire(blocking=False):
-            raise HelloAgentsError("The town is still waiting for the model. Try again shortly.")
+            raise HelloAgentsError(say("The town is still waiting for the model. Try again shortly."))
         draft = self.town.model_copy(deep=True)
         try:
             yield draft
@@ -57,6 +58,6 @@ class Visits:
     def __getitem__(self, key: str) -> Visit:
         with self._lock:
             if key not in self._visits:
-                raise HTTPException(404, "This town is no longer open. Load one, or start anew.")
+                raise HTTPException(404, say("This town is no longer open. Load one, or start anew."))
             self._visits.move_to_end(key)
             return self._visits[key]

@@ -17,7 +17,7 @@ let key, town, selected, talkingTo, traced, idleTimer, notice = welcome;
 let playing = false, looping = false, waitingFor = null, queue = Promise.resolve(), requests = new AbortController();
 const drawn = new Map();
 
-await startPage({}, changeLanguage);
+const { replay } = await startPage({}, changeLanguage);
 const world = new World($("world"), await api("/api/map"), {
   onPerson: approach,
   onTile(goal) {
@@ -26,6 +26,7 @@ const world = new World($("world"), await api("/api/map"), {
   },
 });
 const player = () => ({ at: world.player.tile, language: language() });
+const isHeld = () => replay && (!town.cue || town.cue.minute === town.now); // The recording waits for the player, or has ended.
 const isUntouched = () => Object.keys(town.calls).length === 0 && town.now === 7 * 60;
 
 /** Requests that change the town go one at a time. Nothing else waits for them. */
@@ -45,9 +46,12 @@ function fill(id, shown, make) {
 function render() {
   const used = Object.values(town.calls).reduce((sum, count) => sum + count, 0);
   const me = town.residents.find((person) => person.id === selected);
-  const story = town.news.find((told) => panel.storyId(told) === traced);
+  const story = town.news.find((told) => told.id === traced);
   const talk = town.log.filter((line) => [`you ${talkingTo}`, `${talkingTo} you`].includes(`${line.speaker} ${line.listener}`));
   $("play").textContent = playing ? t("Pause") : town.now === 7 * 60 ? t("Start the day") : t("Play");
+  $("play").disabled = isHeld();
+  $("cue").hidden = !replay || playing;
+  $("cue").textContent = cueText();
   $("clock").textContent = panel.clock(town.now);
   $("calls").textContent = t("Model calls today: {used} of {cap}", { used, cap: town.cap });
   Object.assign($("meter"), { max: town.cap, value: used });
@@ -67,8 +71,24 @@ function render() {
   world.trace($("news").hidden ? [] : (story?.lines ?? []));
 }
 
+function cueText() {
+  if (!town.cue) return t("Replay from the start");
+  if (!isHeld()) return t("Play the recording on");
+  return t("Say to {name}: “{words}”", { name: panel.nameOf(town, town.cue.to), words: town.cue.words[town.language] });
+}
+
+async function followCue() {
+  if (!town.cue) return open({ language: language() });
+  if (!isHeld()) return play(true);
+  const { to, words } = town.cue;
+  await approach(to);
+  $("words").value = words[town.language];
+  if (talkingTo === to && !$("say").disabled) $("talk").requestSubmit();
+}
+
 function status() {
   if (waitingFor) return t("{name} is thinking…", { name: panel.nameOf(town, waitingFor) });
+  if (replay && !town.cue) return t("The recording ends here. Connect a model to go on.");
   if (notice) return notice();
   if (talkingTo) return t("The clock waits while you talk to {name}.", { name: panel.nameOf(town, talkingTo) });
   if (town.quiet) return t("The residents have used today's calls. They follow their plans in silence until morning.");
@@ -95,7 +115,7 @@ async function open(opening) {
   [key, playing, waitingFor, requests] = [opened.key, false, null, new AbortController()];
   sessionStorage.setItem("town", key);
   selected = opened.town.residents[0].id;
-  traced = opened.town.news.map(panel.storyId).at(-1);
+  traced = opened.town.news.at(-1)?.id;
   [talkingTo, $("talk").hidden] = [null, true];
   world.populate(opened.town);
   show(opened.town);
@@ -131,7 +151,8 @@ async function loop() {
   if (looping) return;
   looping = true;
   try {
-    while (playing && !talkingTo) await step();
+    while (playing && !talkingTo && !isHeld()) await step();
+    if (playing && isHeld()) play(false);
   } catch (error) {
     report(error);
     play(false, notice);
@@ -196,8 +217,8 @@ async function say(event) {
     });
     if (asked !== key) return;
     $("words").value = ""; // only now, so that an error loses nothing
-    const before = town.news.map(panel.storyId);
-    traced = answer.town.news.map(panel.storyId).find((id) => !before.includes(id)) ?? traced;
+    const latest = answer.town.log.at(-2);
+    traced = answer.town.news.find((story) => story.lines.some((line) => line.words === latest.words))?.id ?? traced;
     world.say(to, answer.reply);
     show(answer.town);
   } catch (error) {
@@ -245,8 +266,8 @@ function showTab(name) {
 }
 
 function changeLanguage() {
-  // What people already remember stays as it was said. An untouched town is made again.
-  if (isUntouched() && !looping && !talkingTo) open({ seed: town.seed, language: language() }).catch(showError);
+  // What people already remember stays as it was said. An untouched town is made again, as is a replay.
+  if (replay || (isUntouched() && !looping && !talkingTo)) open({ seed: town.seed, language: language() }).catch(showError);
   else show(town);
 }
 
@@ -258,9 +279,9 @@ async function save() {
 
 async function chooseTown() {
   play(false);
-  const files = await api("/api/saves");
-  const buttons = files.map((file) => element("button", { onclick: () => replaceTown({ file }, () => t("Loaded {file}", { file })) }, file));
-  $("saves").replaceChildren(...(files.length ? buttons : [t("None yet.")]));
+  const saves = await api("/api/saves/contents");
+  const load = (file) => replaceTown({ file }, () => t("Loaded {file}", { file }));
+  $("saves").replaceChildren(...(saves.length ? saves.map((saved) => panel.savedTown(saved, load)) : [t("None yet.")]));
   $("towns").showModal();
 }
 
@@ -276,6 +297,8 @@ await (earlier ? open({ copy_of: earlier }).catch(fresh) : fresh()).catch(showEr
 showTab("people");
 for (const tab of $("tabs").children) tab.onclick = () => showTab(tab.dataset.tab);
 $("play").onclick = () => play(!playing);
+$("cue").onclick = () => followCue().catch(showError);
+$("save").hidden = $("open").hidden = replay;
 $("save").onclick = () => save().catch(showError);
 $("open").onclick = () => chooseTown().catch(showError);
 $("close").onclick = () => $("towns").close();

@@ -54,14 +54,24 @@ export const memoryItem = (town, entry) =>
     entry.evidence.length > 0 && element("details", {}, element("summary", {}, t("Because")),
       element("ul", {}, entry.evidence.map((text) => element("li", {}, text)))));
 
-export const storyId = (story) => JSON.stringify(story.lines[0]);
+export function savedTown(saved, load) {
+  if (saved.error) return element("p", { class: "muted" }, saved.error);
+  const news = saved.news.map(({ words, known_by: count }) =>
+    element("span", {}, `“${words}” `, element("small", {}, t("{count} of {all} know", { count, all: saved.residents }))));
+  const when = new Date(saved.saved * 1000).toLocaleString(document.documentElement.lang);
+  return element("button", { onclick: () => load(saved.file) },
+    element("b", {}, clock(saved.now)),
+    news.length ? news : element("span", {}, t("You have told no news.")),
+    element("small", {}, t("Seed {seed}, saved {when}", { seed: saved.seed, when })),
+    element("small", {}, saved.file));
+}
 
 export function news(town, traced, trace) {
   if (!town.news.length) return [element("p", { class: "muted" }, t("Tell someone a piece of news. Each conversation that carries it will show here."))];
   return town.news.toReversed().map((story) =>
     element("section", { class: "story" },
       element("h2", {}, t("{count} of {all} know", { count: story.known_by.length, all: town.residents.length }),
-        element("button", { "aria-pressed": String(storyId(story) === traced), onclick: () => trace(storyId(story)) }, t("Show on the map"))),
+        element("button", { "aria-pressed": String(story.id === traced), onclick: () => trace(story.id) }, t("Show on the map"))),
       chainList(town, story.lines)));
 }
 

@@ -6,11 +6,14 @@ import { TILE, group, shape, stroke } from "./shapes.js";
 
 const VISITOR = { id: "you", colour: "#39445c", hat: "traveller" };
 const PLAYER_PACE = 110; // milliseconds a tile
+const EDGE = 6; // pixels between a bubble and the edge of the view
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 export const distance = ([x, y], [u, v]) => Math.hypot(x - u, y - v);
 
 export class World {
   figures = new Map();
   #traced = [];
+  #speaker;
 
   constructor(box, map, { onTile, onPerson }) {
     const { land, night } = drawScenery(map);
@@ -19,6 +22,7 @@ export class World {
     const tip = svg("marker", { id: "tip", viewBox: "0 0 10 10", refX: 6, refY: 5, markerWidth: 4, markerHeight: 4, orient: "auto" },
       shape("M0 0L10 5L0 10z", "#d6336c"));
     box.append(svg("svg", { viewBox: `0 0 ${this.width} ${this.height}`, "aria-hidden": "true" }, tip, land, night, this.arrows, this.crowd));
+    for (const change of ["scroll", "resize"]) addEventListener(change, () => this.#placeBubble(), { capture: true });
     box.addEventListener("click", (event) => {
       const id = event.target.closest(".figure")?.dataset.id;
       const { left, top, width } = box.getBoundingClientRect(), size = width / map.rows[0].length;
@@ -46,19 +50,32 @@ export class World {
   }
 
   light(minute) {
-    const hour = (minute % 1440) / 60, darkness = Math.min(Math.max((hour - 17.5) / 3, 0), 1);
+    const hour = (minute % 1440) / 60, darkness = clamp((hour - 17.5) / 3, 0, 1);
     this.night.style.opacity = darkness;
     this.box.classList.toggle("dusk", darkness > 0.25);
   }
 
   say(id, words) {
-    const { x, y } = this.figures.get(id), bubble = element("div", { class: y < 200 ? "bubble below" : "bubble" }, words);
-    bubble.style.left = `${(100 * Math.min(Math.max(x, 125), this.width - 125)) / this.width}%`;
-    bubble.style.top = `${(100 * (y < 200 ? y + 24 : y - 52)) / this.height}%`;
-    bubble.style.borderColor = this.figures.get(id).colour;
+    const figure = this.figures.get(id), bubble = element("div", { class: "bubble" }, words);
+    bubble.style.borderColor = figure.colour;
     this.hush();
     this.box.append(bubble);
+    this.#speaker = figure;
     this.mark("speaking", [id]);
+    this.lookAt(figure);
+  }
+
+  /** Above the speaker, or else below, and always within the part of the map that is on the screen. */
+  #placeBubble() {
+    const bubble = this.box.querySelector(".bubble");
+    if (!bubble) return;
+    const map = this.box.getBoundingClientRect(), stage = this.box.parentElement.getBoundingClientRect();
+    const { offsetWidth: width, offsetHeight: height } = bubble, scale = map.width / this.width;
+    const [x, y] = [map.left + this.#speaker.x * scale, map.top + this.#speaker.y * scale];
+    const above = y - 52 * scale - height, ceiling = Math.max(stage.top, 0) + EDGE;
+    const left = clamp(x - width / 2, stage.left + EDGE, stage.right - width - EDGE);
+    const top = clamp(above < ceiling ? y + 24 * scale : above, ceiling, Math.min(stage.bottom, innerHeight) - height - EDGE);
+    bubble.style.translate = `${left - map.left}px ${top - map.top}px`;
   }
 
   hush() {
@@ -102,6 +119,7 @@ export class World {
   lookAt(figure) {
     const stage = this.box.parentElement;
     stage.scrollLeft = (figure.x / this.width) * this.box.clientWidth - stage.clientWidth / 2;
+    this.#placeBubble();
   }
 
   #moved(figure) {
