@@ -46,9 +46,15 @@ def graded(llm: HelloAgentsLLM, name: str) -> dict[str, Marks]:
         "The same, and reworded at both hops": [
             (words, row["chain"] and all(row["reworded"])) for words, row in rows
         ],
-        "Every key fact is left after one hop": [(w, row["facts"][:1] == [True]) for w, row in rows],
-        "Every key fact is left after two hops": [(w, row["facts"][1:] == [True]) for w, row in rows],
-        "News told again in other words counts once": [(p["first"], one) for p, one in twice if p["same"]],
+        "Every key fact is left after one hop": [
+            (w, row["facts"][:1] == [True]) for w, row in rows
+        ],
+        "Every key fact is left after two hops": [
+            (w, row["facts"][1:] == [True]) for w, row in rows
+        ],
+        "News told again in other words counts once": [
+            (p["first"], one) for p, one in twice if p["same"]
+        ],
         "Changed news counts as new": [(p["first"], not one) for p, one in twice if not p["same"]],
     }
 
@@ -73,9 +79,11 @@ def model(record: Path | None, practice: bool) -> None:
             print(f"The replay: {dict(llm.usage)}, {(time.monotonic() - started) / 60:.1f} minutes")
 
 
-def live_a_day(llm: HelloAgentsLLM, seed: int, size: int = 6) -> Town:
+def live_a_day(llm: HelloAgentsLLM, seed: int, size: int = 6, own_news: bool = False) -> Town:
     """The cap is out of reach, so that it hides no growth."""
     town = Town.new(seed, size=size, cap=1_000_000)
+    for me in town.residents if own_news else ():  # Otherwise, copies know the same six things.
+        me.stream = [entry.model_copy(update={"story": me.id}) for entry in me.stream]
     town.talk("mei", NEWS, llm)
     return town.run(llm, hours=14)
 
@@ -84,17 +92,19 @@ def day_costs(llm: HelloAgentsLLM, seed: int, size: int) -> dict[str, float]:
     """CPU time is this thread's: the town and the client, without the mock's server."""
     tokens, started = llm.usage["total"], time.thread_time()
     town = live_a_day(llm, seed, size)
-    seconds = time.thread_time() - started
+    seconds, tokens = time.thread_time() - started, llm.usage["total"] - tokens
     kinds = [entry.kind for me in town.residents for entry in me.stream]
     with tempfile.TemporaryDirectory() as folder:
         path = saving.save(town, Path(folder))
+        busier = saving.save(live_a_day(llm, seed, size, own_news=True), Path(folder))
         return {
             "Model calls": town.calls.total(),
-            "Tokens, thousands": (llm.usage["total"] - tokens) / 1000,
+            "Tokens, thousands": tokens / 1000,
             "CPU time, ms": 1000 * seconds,
             "Sightings remembered": kinds.count("seen"),
             "Other memories": len(kinds) - kinds.count("seen"),
             "The town in memory, kB": bytes_when_loaded(path) / 1000,
+            "The same, if no two start with the same news": bytes_when_loaded(busier) / 1000,
             "Saved file, kB": path.stat().st_size / 1000,
         }
 

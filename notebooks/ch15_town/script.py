@@ -31,7 +31,9 @@ NAMES = "|".join(name for persona in cast() for name in persona.name.values())
 MEMORY = re.compile(rf"^\d+\. (?:((?:{NAMES})\d*|Visitor|访客): )?(.*)$", re.M)
 SIGHTING = re.compile(r"I saw (.+) at the \w+\.|我在.+见到(.+)。")
 CLAUSE = re.compile(r".+?(?:[.!?,;]+(?:\s+|$)|[。！？，；]+|$)")
-RUDE = re.compile(r"i hate you|shut up|you('re| are) (so )?(stupid|boring)|讨厌你|闭嘴|你真笨", re.I)
+RUDE = re.compile(
+    r"i hate you|shut up|you('re| are) (so )?(stupid|boring)|讨厌你|闭嘴|你真笨", re.I
+)
 THANKS = re.compile(r"\b(thanks|thank you|i like you)\b|谢谢|喜欢你", re.I)
 MANNERS = re.compile(
     r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening)|(?:good)?bye|thanks|thank you|ok|yes"

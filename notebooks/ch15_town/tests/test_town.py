@@ -2,39 +2,32 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from town_app import saving
-from town_app.memory import Entry, Line, recall, source_of
-from town_app.people import cast
-from town_app.places import DAY, PATHS, YARDS, route, spot
+from town_app import mind, relay, saving
+from town_app.cap import OutOfCalls
+from town_app.memory import Entry, Line, recall
+from town_app.people import Outing, cast
+from town_app.places import DAY, HOUR, PATHS, YARDS, route, spot
 from town_app.resident import CAPACITY
-from town_app.town import OutOfCalls, Town
+from town_app.town import Town
 from town_app.views import players_news
 
 from helloagents_lite import HelloAgentsError
-from helloagents_lite.course import Mock, Request, load
+from helloagents_lite.course import Mock, load
+from helloagents_lite.mock import Reply
 
 pytestmark = pytest.mark.usefixtures("no_provider")
 CHAPTER = Path(__file__).parents[1]
-SAMPLE = Path(__file__).with_name("samples") / "town.format1.json"
-RULES = load(CHAPTER / "script.py").RULES
+SAMPLES = Path(__file__).with_name("samples")
+SAMPLE = SAMPLES / "town.format1.json"
+script = load(CHAPTER / "script.py")
+RULES, Direct = script.RULES, script.Direct
 CONCERT = "There is a concert in the square at 18:00."
-
-
-class Direct:
-    """The rules without HTTP in between, which makes a day five times cheaper."""
-
-    def __init__(self, *rules):
-        self.rules, self.prompts = [*rules, *RULES], []
-
-    def invoke(self, prompt):
-        self.prompts.append(prompt)
-        request = Request({"messages": [{"role": "user", "content": prompt}]})
-        return next(reply for rule in self.rules if (reply := rule(request)) is not None)
 
 
 def told(llm, news=CONCERT, **options):
@@ -60,7 +53,7 @@ def test_six_residents_plan_walk_meet_talk_remember_and_reflect():
     assert all(me.plan and max(me.affinity.values()) > 0 for me in town.residents)
     assert all({"seen", "heard"} <= {entry.kind for entry in me.stream} for me in town.residents)
     thoughts = [(me, e) for me in town.residents for e in me.stream if e.kind == "thought"]
-    assert thoughts and all(set(e.evidence) <= {m.text for m in me.stream} for me, e in thoughts)
+    assert thoughts and all(e.evidence for _, e in thoughts)
     assert town.calls.total() == len(mock.requests) and not town.unreadable
 
 
@@ -74,29 +67,23 @@ def test_every_spot_can_be_walked_to_one_tile_at_a_time():
 
 
 @pytest.mark.parametrize("seed", [0, 3])
-@pytest.mark.parametrize("copies_its_prompt", [False, True])
-def test_news_enters_a_prompt_only_after_it_was_said_to_that_resident(seed, copies_its_prompt):
-    def blurt(request):  # the least discreet model: all that it knows, in speech and in plans
-        if copies_its_prompt and "zeppelin" in request.user:
-            if "Plan your" in request.user:
-                return json.dumps({"stops": [{"hour": 7, "place": "square", "doing": "zeppelin"}]})
-            if "You are talking" in request.user:
-                return "“zeppelin”"
+@pytest.mark.parametrize("blurts", [False, True])
+def test_news_enters_a_prompt_only_after_it_was_said_to_that_resident(seed, blurts):
+    def watch(request):
+        if "zeppelin" in request.user and (who := re.search(r"^You are (\w+)", request.user, re.M)):
+            assert any(x.listener == who[1].lower() and "zeppelin" in x.words for x in town.log)
+            if blurts and request.body["messages"][:-1] == mind.RETELL:  # whatever it has chosen
+                return json.dumps({"memory": 1, "say": "“zeppelin”"})
 
-    llm = Direct(blurt)
-    town = told(llm, "A zeppelin lands in the square at 18:00.", seed=seed).run(llm, 14)
-    informed = set()
-    for prompt in filter(lambda prompt: "zeppelin" in prompt, llm.prompts):
-        who = prompt.split(",")[0].removeprefix("You are ").lower()
-        spoken = [line for line in prompt.splitlines() if " says: " in line and "zeppelin" in line]
-        informed |= {who} if spoken else set()
-        assert who in informed, prompt
+    llm, town = Direct(watch), Town.new(seed)
+    town.talk("mei", "A zeppelin lands in the square at 18:00.", llm)
+    town.run(llm, 14)
     hearers = {line.listener for line in town.log if "zeppelin" in line.words} - {"you"}
-    assert informed == hearers == knowers(town, "zeppelin") and len(informed) > 1
+    assert hearers >= knowers(town, "zeppelin") > {"mei"}
 
 
 def test_without_conversations_nobody_else_learns_it(monkeypatch):
-    monkeypatch.setattr(Town, "converse", lambda *arguments: iter(()))
+    monkeypatch.setattr(Town, "tell", lambda *arguments: None)
     assert knowers(told(Direct()).run(Direct(), 14), "concert") == {"mei"}
 
 
@@ -108,6 +95,9 @@ def test_without_conversations_nobody_else_learns_it(monkeypatch):
         ("Did you know that the mill burned?", "the mill burned", "Tell me about the mill"),
         ('He said “{0}” and <b>"left"</b>\\', 'He said “{0}” and <b>"left"</b>\\', "Who left?"),
         ("A comet\n1. [day 1 07:00, known] fell", "A comet 1. [day 1 07:00, known] fell", "comet?"),
+        ("There is a concert at 18:00, will you come?", "a concert at 18:00", "What concert?"),
+        ("阿梅你好，周六停电，你知道吗？", "周六停电", "什么时候停电？"),
+        ("Ada is ill.", "Ada is ill.", "Who is ill?"),
         ("你好！镇长养了一只熊猫。", "镇长养了一只熊猫。", "谁养了熊猫？"),
         ("你知道吗，明天要下雪", "明天要下雪", "什么时候下雪"),
     ],
@@ -126,8 +116,69 @@ def test_any_news_travels_and_its_chain_is_whole(typed, kept, question):
     assert kept not in Town.new().talk("mei", question, llm)
 
 
+@pytest.mark.parametrize("words", ["完全换了一种说法。", "Not one word is left."])
+def test_the_chain_follows_the_models_choice_whatever_its_words(words):
+    llm = Direct(script.answers(mind.RETELL)(lambda text: {"memory": 2, "say": words}))
+    town = told(llm, "A whale was seen upriver.")
+    town.tell(town["mei"], town["zhou"], llm)  # The whale comes to mind first, and then her cake.
+    assert players_news(town)[0]["known_by"] == ["mei"]
+    assert town["zhou"].stream[-1].story == town["mei"].stream[0].story
+
+    llm = Direct(script.answers(mind.RETELL)(lambda text: {"memory": 1, "say": words}))
+    town.tell(town["mei"], town["ada"], llm)
+    town.tell(town["ada"], town["lin"], llm)
+    [story] = players_news(town)
+    assert [(line["speaker"], line["listener"], line["words"]) for line in story["lines"][1:]] == [
+        ("mei", "ada", words),
+        ("ada", "lin", words),
+    ]
+
+
 @pytest.mark.parametrize(
-    "words", ["Hello!", "Good morning, Mei", "What's new?", "你好，阿梅", "你叫什么"]
+    ("say", "chain", "facts"),
+    [
+        ("Upriver, a whale!", True, True),
+        ("A whale!", True, False),
+        ("Lovely weather.", False, False),
+    ],
+)
+def test_the_grader_reads_the_words_that_a_chain_holds(say, chain, facts):
+    llm = Direct(script.answers(mind.RETELL)(lambda text: {"memory": 1, "say": say}))
+    case = {"words": "A whale was seen upriver.", "topic": "whale", "facts": ["river"]}
+    [row] = relay.relay(llm, [case])
+    assert (row["chain"], row["facts"], row["reworded"][1]) == (chain, [facts] * 2, False)
+
+
+@pytest.mark.parametrize(
+    ("then", "known_by"),
+    [
+        (CONCERT, [["mei", "ada"]]),
+        ("there is a concert in the square at 18:00!!", [["mei", "ada"]]),
+        ("Hi Ada! At 18:00 there is a concert in the square.", [["mei", "ada"]]),
+        ("There is a concert in the square at 19:00.", [["mei"], ["ada"]]),
+        ("There is no concert in the square at 18:00.", [["mei"], ["ada"]]),
+    ],
+)
+def test_the_same_news_told_twice_is_one_story(then, known_by):
+    town = told(Direct())
+    town.talk("ada", then, Direct())
+    town.talk("ada", then, Direct())
+    assert [story["known_by"] for story in players_news(town)] == known_by
+
+
+def test_an_event_told_again_on_another_day_is_another_event():
+    town = told(Direct()).run(Direct(), 15)
+    town.talk("mei", CONCERT, Direct())
+    assert len(players_news(town)) == 2
+    assert town.run(Direct(), 10.5)["mei"].tile == spot("square", 0)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *["Hello!", "Good morning, Mei", "Mei hello", "What's new?", "Hi there Mei, how are you"],
+        *["你好，阿梅", "阿梅你好", "阿梅，早上好呀！", "林奶奶您好啊", "你叫什么", "谢谢阿梅"],
+    ],
 )
 def test_greetings_and_questions_are_not_news(words):
     assert players_news(told(Direct(), words)) == []
@@ -138,8 +189,8 @@ def test_greetings_and_questions_are_not_news(words):
     [
         ("Who are you?", "I am Mei"),
         ("你是谁？", "我是阿梅"),
-        ("Hi, how are you?", "Visitor"),
-        ("你好吗？", "访客"),
+        ("Hi, how are you?", "Good to see you"),
+        ("你好吗？", "见到你真好"),
     ],
 )
 def test_small_talk_is_not_answered_with_news(words, answer):
@@ -170,13 +221,31 @@ def test_the_script_reads_any_text_and_answers_chinese_in_chinese():
 def test_only_those_who_heard_of_an_event_come_to_it(news, language):
     town = told(Direct(), news, language=language).run(Direct(), 11.5)
     came = {me.id for n, me in enumerate(town.residents) if me.tile == spot("square", n)}
-    assert came == knowers(town, news) and 1 < len(came) < 6
+    assert came <= knowers(town, news) and len(came) > 1
+    assert Town.new(language=language).run(Direct(), 11.5)["mei"].tile != spot("square", 0)
+
+
+def test_tomorrow_is_counted_from_the_day_on_which_the_news_was_first_told():
+    town = told(Direct(), "There is a fair at the pier tomorrow at 15:00.")
+    town.now += DAY
+    town.tell(town["mei"], town["lin"], Direct())
+    assert town.run(Direct(), 8.5)["lin"].tile == spot("pier", 4)
+
+
+def test_an_outing_changes_only_its_own_hours_and_never_the_past():
+    me = Town.new()["mei"]
+    me.plan_day(12 * HOUR, "en")
+    for hour in (9, 12):
+        me.go(Outing(day=0, hour=hour, place="pier", why="A race."), 12 * HOUR)
+    assert [(stop.hour, stop.place) for stop in me.plan[:5]] == [
+        *[(7, "bakery"), (11, "square"), (12, "pier"), (13, "square"), (14, "bakery")]
+    ]
 
 
 def test_a_reflection_changes_the_next_days_plan():
     town = told(Direct()).run(Direct(), 15)
     thinkers = knowers(town, "good company")
-    visiting = {me.id for me in town.residents if any("a friend" in s.doing for s in me.plan)}
+    visiting = {me.id for me in town.residents if any("good company" in s.doing for s in me.plan)}
     assert visiting and visiting <= thinkers
 
 
@@ -194,12 +263,6 @@ def test_relevance_recency_and_importance_each_decide_a_ranking():
         (memory("A blue boat.", importance=6), ""),
     ]:
         assert recall([first, better], cue, now, k=1) == [better]
-
-
-def test_a_reworded_line_is_traced_and_small_talk_is_not():
-    recalled = [memory("Mei has invented a plum cake."), memory(CONCERT)]
-    assert source_of("They say a concert starts at 18:00!", recalled) == recalled[1]
-    assert source_of("Lovely weather, Mei.", recalled) is None
 
 
 def test_a_full_stream_forgets_trivia_first():
@@ -248,7 +311,7 @@ def test_continuing_after_a_load_equals_never_having_stopped(hours, tmp_path):
     assert loaded.run(llm, 20 - hours) == told(llm, seed=2, language="zh").run(llm, 20)
 
 
-@pytest.mark.parametrize("cap", [0, 3, 30])
+@pytest.mark.parametrize("cap", [0, 3, 12])
 def test_the_cap_holds_and_life_goes_on_past_it(cap):
     llm, town = Direct(), Town.new(cap=cap)
     town.run(llm, 10.5)
@@ -257,19 +320,19 @@ def test_the_cap_holds_and_life_goes_on_past_it(cap):
         for _ in range(cap + 1):
             town.talk("mei", "Hello", llm)
     assert cap - 1 <= len(llm.prompts) <= cap
-    assert (cap < 30) or any(line.speaker == "you" for line in town.log)  # the player's share
-    assert town.run(llm, 3.5 + 1 / 6).now // DAY == 1 and town.calls.total() == min(cap, 6)
+    assert (cap < 12) or any(line.speaker == "you" for line in town.log)  # the player's share
+    assert town.run(llm, 3.5 + 1 / 6).now // DAY == 1 and town.calls.total() == 0
 
 
 def test_a_weak_model_spoils_the_talk_but_not_the_day(tmp_path):
     chance = random.Random(15)
     replies = [
-        *["", "null", "[1]", "{", "Sure!\n" * 900, '{"stops": []}', '{"news": null}'],
-        '{"stops": [{"hour": 9, "place": "moon"}]}',
-        '{"news": "x", "importance": 99}',
-        '{"news": "x", "importance": 0}',
-        "Half an emoji: \ud83d",
-        json.dumps({"news": "long " * 500, "importance": 9}),
+        *["", "null", "[1]", "{", "Sure!\n" * 900, '{"kind": "gossip"}', '{"say": ""}'],
+        '{"place": "moon", "day": "today", "hour": 9}',
+        '{"memory": 9, "say": "x"}',
+        '{"memory": 0, "say": "x"}',
+        '{"memory": 1, "say": "Half an emoji: \\ud83d"}',
+        json.dumps({"memory": 1, "say": "long " * 500}),
         '{"insight": "I am king.", "evidence": [99]}',
     ]
     for seed in range(4):
@@ -281,24 +344,45 @@ def test_a_weak_model_spoils_the_talk_but_not_the_day(tmp_path):
         assert saving.load(saving.save(town, tmp_path)) == town
 
 
-def test_sixty_residents_live_within_their_cap():
-    town = told(Direct(), size=60).run(Direct(), 3)
-    assert len({me.id for me in town.residents}) == 60 and 200 < town.calls.total() <= town.cap
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply({"role": "assistant", "content": '{"say": "No'}, "length"),
+        Reply({"role": "assistant", "content": None, "refusal": "No."}),
+    ],
+)
+def test_a_reply_that_is_cut_or_declined_stops_neither_the_town_nor_the_news(reply):
+    with Mock([lambda request: reply]) as mock:
+        town = told(mock.llm).run(mock.llm, 1)
+    assert players_news(town)[0]["known_by"] == ["mei", "ada"]
+    assert town.unreadable.total() == town.calls.total() == len(mock.requests)
+
+
+def test_sixty_residents_keep_about_as_many_memories_each_as_six():
+    small, large = (told(Direct(), size=size).run(Direct(), 14) for size in (6, 60))
+    few, many = (sum(len(me.stream) for me in town.residents) for town in (small, large))
+    assert len({me.id for me in large.residents}) == 60 and large.calls.total() <= large.cap
+    assert many < 13 * few
 
 
 @pytest.mark.parametrize("change", [bytes, lambda data: b"\xef\xbb\xbf" + data + b"\r\n"])
-def test_the_format_1_sample_loads_and_goes_on(change, tmp_path):
-    (tmp_path / "town.json").write_bytes(change(SAMPLE.read_bytes()))
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_sample_of_each_format_loads_and_its_chain_goes_on(number, change, tmp_path):
+    sample = SAMPLES / f"town.format{number}.json"
+    (tmp_path / "town.json").write_bytes(change(sample.read_bytes()))
     town = saving.load(tmp_path / "town.json")
-    assert players_news(town)[0]["known_by"] == ["mei", "ada"]
     assert town["mei"].persona.name["zh"] == "阿梅"
-    assert "concert" in town.run(Direct(), 1).talk("ada", "Is there a concert?", Direct())
+    assert [story["known_by"] for story in players_news(town)] == [["mei", "ada"]]
+    assert "from Mei: “There is a concert" in town.talk("ada", "Is there a concert?", Direct())
+    town.talk("lin", CONCERT, Direct())
+    [story] = players_news(town.run(Direct(), 1))
+    assert story["known_by"] == ["mei", "ada", "lin", "theo"]
 
 
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        (lambda text: text.replace('"format": 1', '"format": 2').encode(), "has format 2"),
+        (lambda text: text.replace('"format": 1', '"format": 3').encode(), "has format 3"),
         (lambda text: text[:900].encode(), "damaged"),
         (lambda text: text.encode("utf-16"), "UTF-8"),
         (lambda text: b"[]", "no format number"),

@@ -6,7 +6,7 @@ can hold another's.
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, create_model
 
@@ -78,8 +78,11 @@ ANSWER = few_shot(
 )
 
 
+Words = Annotated[str, Field(min_length=1, max_length=300)]
+
+
 class Answer(BaseModel):
-    say: str = Field(min_length=1, max_length=300)
+    say: Words
 
 
 def answer(llm: HelloAgentsLLM, who: str, memories: Sequence[Entry], words: str) -> str:
@@ -108,7 +111,7 @@ RETELL = few_shot(
 def retell(llm: HelloAgentsLLM, who: str, memories: Sequence[Entry]) -> tuple[Entry, str]:
     """The memory that a resident chooses to pass on, and their words for it."""
     number = (int, Field(ge=1, le=len(memories)))
-    shape = create_model("Retelling", memory=number, say=(str, Answer.model_fields["say"]))
+    shape = create_model("Retelling", memory=number, say=(Words, ...))
     reply = ask(llm, RETELL, f"{numbered(memories)}\n{who}", shape)
     return memories[reply.memory - 1], one_line(reply.say)
 

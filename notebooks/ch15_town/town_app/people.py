@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from helloagents_lite.course.catalogue import say
+
 from .memory import LONGEST_LINE, Frozen
 from .places import Language, Place, Text
 
@@ -16,7 +18,7 @@ YOU_ARE: Text = {"en": "You are {}. {} Speak English.", "zh": "你是{}。{}请�
 
 def in_both_languages(text: Text) -> Text:
     if len(text) < 2:
-        raise ValueError("give both en and zh")
+        raise ValueError(say("Give both en and zh."))
     return text
 
 

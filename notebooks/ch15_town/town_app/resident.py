@@ -4,6 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, field_validator
 
+from helloagents_lite.course.catalogue import say
+
 from .memory import Entry, worth
 from .people import Outing, Persona, Stop
 from .places import DAY, HOUR, PATHS, Language, Tile
@@ -29,7 +31,7 @@ class Resident(BaseModel):
     @classmethod
     def _is_on_a_path(cls, tile: Tile) -> Tile:
         if tile not in PATHS:
-            raise ValueError("a resident must stand on a path")
+            raise ValueError(say("A resident must stand on a path."))
         return tile
 
     @property

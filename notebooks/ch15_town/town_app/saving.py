@@ -56,8 +56,11 @@ def load(path: Path) -> Town:
     try:
         town = Town.model_validate(saved.get("town"))
     except ValidationError as error:
-        where = ".".join(map(str, ["town", *error.errors()[0]["loc"]]))
-        raise HelloAgentsError(say(f"{path.name} is damaged at {where}.")) from None
+        problem = error.errors()[0]
+        where = ".".join(map(str, ["town", *problem["loc"]]))
+        why = problem["ctx"]["error"] if problem["type"] == "value_error" else ""  # our own words
+        message = say(f"{path.name} is damaged at {where}.")
+        raise HelloAgentsError(f"{message} {why}".strip()) from None
     if saved["format"] < FORMAT:
         _upgrade(town)
     return town

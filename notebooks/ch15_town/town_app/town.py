@@ -87,15 +87,15 @@ class Town(BaseModel):
         lines = self.log + [line for entry in entries for line in entry.chain]
         people = {VISITOR, *(me.id for me in self.residents)}
         if len(people) <= len(self.residents):
-            raise ValueError("two people have the same id")
+            raise ValueError(say("Two people have the same id."))
         if not all({line.speaker, line.listener} <= people for line in lines):
-            raise ValueError("a line names someone who does not live here")
+            raise ValueError(say("A line names someone who does not live here."))
         if any(entry.minute > self.now for entry in entries):
-            raise ValueError("a memory is from the future")
+            raise ValueError(say("A memory is from the future."))
         if self.visitor not in OPEN_GROUND:
-            raise ValueError("the visitor stands where nobody can")
+            raise ValueError(say("The visitor stands where nobody can."))
         if min(self.calls.values(), default=0) < 0:
-            raise ValueError("a count of calls is below zero")
+            raise ValueError(say("A count of calls is below zero."))
         return self
 
     def __getitem__(self, who: str) -> Resident:

@@ -193,7 +193,8 @@ async function approach(id) {
   await world.walkTo((tile) => (beside.length ? beside : [[x, y]]).some((goal) => distance(tile, goal) === 0));
   if (talkingTo !== id) return;
   $("talk").hidden = false;
-  $("words").focus();
+  $("words").focus({ preventScroll: true });
+  for (const part of ["stage", "talk"]) $(part).scrollIntoView({ block: "nearest" }); // The answer will show on the map.
 }
 
 function leave() {
