@@ -162,8 +162,7 @@ def listen(text):
     return {"kind": kind_of(text)}
 
 
-@answers(mind.ANSWER)
-def answer(text):
+def reply_to_visitor(text):
     """Answer a question from the memory that shares most words with it."""
     heard = text.rpartition("\nVisitor: ")[2]
     kind, memories = kind_of(heard), MEMORY.findall(text)
@@ -180,6 +179,13 @@ def answer(text):
         return {"say": phrase(text, "unknown")}
     teller, memory = memories[0]
     return {"say": phrase(text, "hearsay" if teller else "answer", gist(teller, memory), teller)}
+
+
+def bare_persona(request: Request) -> str | None:
+    """The lesson's first try, which has no examples and no memories."""
+    if re.fullmatch(r"(?:You are |你是).*\nVisitor: .*", request.text):
+        return reply_to_visitor(request.text)["say"]
+    return None
 
 
 @answers(mind.RETELL)
@@ -219,7 +225,7 @@ def compare(text):
     return {"same": first == second}
 
 
-RULES = [listen, answer, retell, plan, reflect, compare]
+RULES = [listen, answers(mind.ANSWER)(reply_to_visitor), retell, plan, reflect, compare, bare_persona]
 
 
 class Direct(HelloAgentsLLM):

@@ -84,6 +84,7 @@ def recall_tool(who, streams, now):
 
 # %% converse
 from helloagents_lite import ParseError
+from helloagents_lite.parsing import parse_json
 
 FORM = """Say your next line. Set "done" to true if you want to leave. Reply with JSON only:
 {"thought": "...", "say": "...", "done": false}"""
@@ -112,6 +113,7 @@ def converse(memories, llm, calls):
 
 # %% converse (wrong: passes the whole reply on, thought and all)
 from helloagents_lite import ParseError
+from helloagents_lite.parsing import parse_json
 
 FORM = """Say your next line. Set "done" to true if you want to leave. Reply with JSON only:
 {"thought": "...", "say": "...", "done": false}"""
@@ -141,6 +143,7 @@ def converse(memories, llm, calls):
 
 # %% converse (wrong: counts a goodbye from long ago)
 from helloagents_lite import ParseError
+from helloagents_lite.parsing import parse_json
 
 FORM = """Say your next line. Set "done" to true if you want to leave. Reply with JSON only:
 {"thought": "...", "say": "...", "done": false}"""

@@ -302,9 +302,9 @@ def mei(llm, words, heard):
     from town_app.memory import Entry
     from town_app.people import cast
 
-    ours = lesson("town", "to_visitor", people={persona.id: persona for persona in cast()})
+    ours = lesson("town", "answer", Words=str)
     memories = [Entry(minute=7 * 60, kind="heard", text=text, importance=8) for text in heard]
-    return llm.invoke(ours.prompt("mei", memories, 8 * 60, ours.to_visitor(words)))
+    return ours.answer(llm, cast()[0].you_are("zh"), memories, words)
 
 
 def hostel_desk(llm, message, passage):
