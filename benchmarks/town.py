@@ -37,8 +37,9 @@ Marks = list[tuple[str, bool]]  # the words of each case, and whether it passed
 def graded(llm: HelloAgentsLLM, name: str) -> dict[str, Marks]:
     cases = relay.read_cases(name)
     no_news = [(words, not relay.told(llm, words).stories()) for words in cases["no_news"]]
-    rows = list(zip((c["words"] for c in cases["news"]), relay.relay(llm, cases["news"])))
-    twice = list(zip(cases["twice"], relay.counts_as_one(llm, cases["twice"])))
+    news = [case["words"] for case in cases["news"]]
+    rows = list(zip(news, relay.relay(llm, cases["news"]), strict=True))
+    twice = list(zip(cases["twice"], relay.counts_as_one(llm, cases["twice"]), strict=True))
     return {
         "News is taken for news": [(words, row["is news"]) for words, row in rows],
         "A greeting or a question is not": no_news,

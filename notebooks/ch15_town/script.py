@@ -225,7 +225,15 @@ def compare(text):
     return {"same": first == second}
 
 
-RULES = [listen, answers(mind.ANSWER)(reply_to_visitor), retell, plan, reflect, compare, bare_persona]
+RULES = [
+    listen,
+    answers(mind.ANSWER)(reply_to_visitor),
+    retell,
+    plan,
+    reflect,
+    compare,
+    bare_persona,
+]
 
 
 class Direct(HelloAgentsLLM):

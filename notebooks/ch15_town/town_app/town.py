@@ -34,7 +34,7 @@ PACE = 5  # tiles in a step
 REST, PAIR_REST = HOUR, 2 * HOUR  # between two conversations: with anyone, with the same person
 NOTICED = 2  # people that one resident notices in a step
 REFLECT_AT, REFLECTED_ON = 20, 8  # the importance of all since the last reflection; memories
-IMPORTANCE = {"news": 7, "event": PLAN_AT}  # of what the player says, by its kind; no other kind is kept
+IMPORTANCE = {"news": 7, "event": PLAN_AT}  # by the kind of the player's words; no other is kept
 LIKING = {"news": 1, "event": 1, "thanks": 1, "insult": -1}
 ALIKE = 1 / 3  # the share of its key words at which earlier news may be the same news
 CALLS_EACH = 20  # a day, for each resident, unless a cap is given
@@ -135,10 +135,8 @@ class Town(BaseModel):
         self.now += STEP
         self._walk()
 
-    def tell(
-        self, me: Resident, other: Resident, llm: HelloAgentsLLM, mind: Mind = MIND
-    ) -> None:
-        """One line to a neighbour. With no news for them, it is a stock phrase and costs nothing."""
+    def tell(self, me: Resident, other: Resident, llm: HelloAgentsLLM, mind: Mind = MIND) -> None:
+        """One line to a neighbour. With no news for them, it is a stock phrase, with no call."""
         me.last_talk[other.id] = self.now
         untold = [entry for entry in me.stream if entry.story and other.id not in entry.shared_with]
         recalled = mind.recall(untold, other.persona.interests[self.language], self.now)

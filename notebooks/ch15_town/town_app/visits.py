@@ -29,7 +29,9 @@ class Visit:
         So a failed call leaves no half-finished step, and a reader never waits for the model.
         """
         if not self._changing.acquire(blocking=False):
-            raise HelloAgentsError(say("The town is still waiting for the model. Try again shortly."))
+            raise HelloAgentsError(
+                say("The town is still waiting for the model. Try again shortly.")
+            )
         draft = self.town.model_copy(deep=True)
         try:
             yield draft
@@ -58,6 +60,8 @@ class Visits:
     def __getitem__(self, key: str) -> Visit:
         with self._lock:
             if key not in self._visits:
-                raise HTTPException(404, say("This town is no longer open. Load one, or start anew."))
+                raise HTTPException(
+                    404, say("This town is no longer open. Load one, or start anew.")
+                )
             self._visits.move_to_end(key)
             return self._visits[key]

@@ -1,6 +1,6 @@
 // The page's state, its clock, and its controls. The page asks for each step of the town, so
 // when it is paused, hidden or closed, no model is called.
-import { api, element, events, language, showError, startPage, t } from "/shared/app.js";
+import { api, events, language, showError, startPage, t } from "/shared/app.js";
 import * as panel from "./panel.js";
 import { World, distance } from "./world.js";
 
