@@ -74,6 +74,7 @@ ANSWER = few_shot(
         "1. Visitor: I saw a fox.\nYou are Bo. Speak English.\nVisitor: I saw a fox.": {
             "say": "A fox? I must tell the others!"
         },
+        "1. 访客: 下雪了\n你是老王。请说中文。\nVisitor: 下雪了": {"say": "真的？多谢你告诉我！"},
     },
 )
 
