@@ -71,13 +71,19 @@ def table(llm: HelloAgentsLLM, name: str = "reported") -> Iterator[str]:
 def model(record: Path | None, practice: bool) -> None:
     with Mock([Recording(record or RECORDING, Config.load() if record else None)]) as mock:
         llm, started = HelloAgentsLLM(config=mock.llm.config, timeout=3000), time.monotonic()
-        print(*table(llm, "practice" if practice else "reported"), sep="\n")
-        print(f"The cases: {dict(llm.usage)}, {(time.monotonic() - started) / 60:.1f} minutes")
+        print(*table(llm, "practice" if practice else "reported"), sep="\n", end="\n\n")
+        print("| Run | Calls | Tokens read | Tokens written | Minutes |\n|---|--:|--:|--:|--:|")
+        print(cost_row("The cases", llm, started))
         if not practice:
             llm.usage.clear()
             started = time.monotonic()
             tour.take_tour(llm, "en", "zh")
-            print(f"The replay: {dict(llm.usage)}, {(time.monotonic() - started) / 60:.1f} minutes")
+            print(cost_row("The replay's two mornings", llm, started))
+
+
+def cost_row(name: str, llm: HelloAgentsLLM, started: float) -> str:
+    counts = " | ".join(f"{llm.usage[kind]:,}" for kind in ("calls", "prompt", "completion"))
+    return f"| {name} | {counts} | {(time.monotonic() - started) / 60:.1f} |"
 
 
 def live_a_day(llm: HelloAgentsLLM, seed: int, size: int = 6, own_news: bool = False) -> Town:
