@@ -249,11 +249,6 @@ def test_a_reflection_changes_the_next_days_plan():
     assert visiting and visiting <= thinkers
 
 
-def test_without_memory_the_news_goes_nowhere():
-    town = told(Direct(), span=0).run(Direct(), 14)
-    assert len(town.log) > 10 and not any("concert" in line.words for line in town.log[2:])
-
-
 def test_relevance_recency_and_importance_each_decide_a_ranking():
     first, now = memory("A red kite."), 600
     for better, cue in [

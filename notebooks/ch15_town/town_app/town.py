@@ -55,7 +55,6 @@ class Town(BaseModel):
     seed: int
     language: Language
     cap: int = Field(ge=0)  # model calls a day
-    span: int | None = None  # for experiments: minutes after which a memory is lost
     now: int = Field(default=DAWN, ge=0, le=10**9)
     residents: list[Resident] = Field(min_length=1, max_length=1000)
     visitor: Tile = (12, 6)
@@ -71,7 +70,6 @@ class Town(BaseModel):
         *,
         size: int | None = None,
         cap: int | None = None,
-        span: int | None = None,
     ) -> Self:
         residents = []
         for number, persona in enumerate(cast(size)):
@@ -79,7 +77,7 @@ class Town(BaseModel):
             news = Entry(minute=DAWN, kind="known", text=text, importance=5, story=story_id(text))
             residents.append(Resident(persona=persona, tile=spot("home", number), stream=[news]))
         cap = CALLS_EACH * len(residents) if cap is None else cap
-        return cls(seed=seed, language=language, cap=cap, span=span, residents=residents)
+        return cls(seed=seed, language=language, cap=cap, residents=residents)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -118,7 +116,6 @@ class Town(BaseModel):
         """Ten minutes: plan, look around, talk, reflect, walk. Yields before each model call."""
         if self.now % DAY >= DUSK:
             self._sleep()
-        self._forget()
         dice = random.Random(f"{self.seed} {self.now}")  # made afresh, so there is nothing to save
         for me in self.residents:
             yield from self._plan(me, llm, mind)
@@ -159,7 +156,6 @@ class Town(BaseModel):
         you_are = me.persona.you_are("zh" if is_chinese(words) else self.language)
         recalled = mind.recall(me.stream, words, self.now)
         reply = self._ask("speak", mind.answer, llm, you_are, recalled, words)
-        self._forget()
         return self._record(who, VISITOR, reply or "…").words
 
     def hear(self, me: Resident, words: str, llm: HelloAgentsLLM, mind: Mind = MIND) -> None:
@@ -260,11 +256,6 @@ class Town(BaseModel):
         for number, me in enumerate(self.residents):
             goal = spot(me.stop_at(self.now).place, number)
             me.tile = [me.tile, *route(me.tile, goal)[:PACE]][-1]
-
-    def _forget(self) -> None:
-        if self.span is not None:
-            for me in self.residents:
-                me.stream = [entry for entry in me.stream if self.now - entry.minute < self.span]
 
     def _sleep(self) -> None:
         self.now += DAY - self.now % DAY + DAWN
