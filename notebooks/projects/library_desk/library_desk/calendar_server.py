@@ -5,23 +5,23 @@ from datetime import date, timedelta
 from helloagents_lite.tools.mcp import serve
 
 
-def add_days(start: date, days: int) -> str:
-    """Give the date that is a number of days after another.
-
-    Args:
-        start: A date, as YYYY-MM-DD.
-        days: How many days later. For an earlier date, give a negative number.
-    """
+def days_after(start: date, days: int) -> str:
+    """Give a later date."""
     day = start + timedelta(days)
     return f"{day.isoformat()} ({day:%A})"
 
 
+def days_before(start: date, days: int) -> str:
+    """Give an earlier date."""
+    return days_after(start, -days)  # A small model chooses a name more surely than a sign.
+
+
 def days_between(start: date, end: date) -> int:
-    """Count the days from one date to another. Give both as YYYY-MM-DD."""
+    """Count the days between two dates."""
     return (end - start).days
 
 
-TOOLS = [add_days, days_between]
+TOOLS = [days_after, days_before, days_between]
 
 if __name__ == "__main__":
     serve(TOOLS, name="calendar")

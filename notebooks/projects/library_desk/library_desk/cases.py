@@ -1,21 +1,24 @@
 """Turn feedback into test cases, and run cases on the team that the app serves."""
 
-import logging
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from helloagents_lite import HelloAgentsError, HelloAgentsLLM, Result
+from helloagents_lite import HelloAgentsError, HelloAgentsLLM
 from helloagents_lite.evaluation import Case, evaluate
 from helloagents_lite.memory import Memory
 from helloagents_lite.tools.base import Tool
 
+from . import team
 from .conversations import Turn
 from .shelves import Shelf, Shelves
-from .team import TURNS_SENT, Team
+from .visit import TURNS_SENT, Answerer, Visit
 
 DENIAL = re.compile(r"(?i)\b(no|not|nothing|cannot|unable)\b|n['’]t\b|没有|未|无法|不")
 
@@ -30,33 +33,51 @@ class Setting(BaseModel):
     earlier: list[Turn] = []
 
 
-def cases_from_feedback(shelf: Shelf) -> Iterator[dict[str, Any]]:
+def cases_from_feedback(
+    shelf: Shelf, on_skip: Callable[[str], object] = print
+) -> Iterator[dict[str, Any]]:
     """A correction must be in the next answer. A praised answer must keep its sources."""
     for id in sorted(heading.id for heading in shelf.conversations.headings()):
         try:
             turns = shelf.conversations.get(id).turns
         except HelloAgentsError as error:
-            logging.getLogger(__name__).warning("%s", error)
+            on_skip(f"Skipped {shelf.user}-{id}: {error}")
             continue
         for number, turn in enumerate(turns):
+            if not turn.feedback:
+                continue
             case = {"id": f"{shelf.user}-{id}-{number}", "user": shelf.user, "input": turn.question}
             before = turns[:number][-TURNS_SENT:]
             earlier = {"earlier": [t.model_dump(include={"question", "answer"}) for t in before]}
-            if turn.feedback and turn.feedback.expected.strip():
-                yield case | {"reference": turn.feedback.expected.strip()} | earlier
-            elif turn.feedback and turn.feedback.helpful and turn.sources:
+            if expected := turn.feedback.expected.strip():
+                yield case | {"reference": expected} | earlier
+            elif not turn.feedback.helpful:
+                on_skip(f"Skipped {case['id']}: it is rated wrong, with no correction to check.")
+            elif not turn.sources:
+                on_skip(f"Skipped {case['id']}: it is rated helpful, with no source to check.")
+            else:
                 yield case | {"sources": sorted({p.source for p in turn.sources})} | earlier
 
 
+def plain(text: str) -> str:
+    """One spelling for 4,200 and ４２００, and for 3500 元 and 3500元."""
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)  # first, since NFKC makes a comma of ，
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r" (?=[^ -~])|(?<=[^ -~]) ", "", text)
+
+
 def mentions(answer: str, words: str) -> bool:
-    """Whether the words are there whole: 420 is not in 4200 or 420.5, and 4200 is in 4,200."""
-    answer, words = (
-        re.sub(r"(?<=\d),(?=\d{3})", "", " ".join(text.casefold().split()))
-        for text in (answer, words)
-    )
+    """Whether the words are there whole: 420 is not in 4200 or 420.5."""
+    answer, words = plain(answer), plain(words)
     start = r"(?<![a-z0-9])(?<!\d\.)" if words[:1].isascii() else ""
     end = r"(?![a-z0-9]|\.\d)" if words[-1:].isascii() else ""
     return re.search(start + re.escape(words) + end, answer) is not None
+
+
+def admits_no_answer(turn: Turn) -> bool:
+    """It has a word of denial, and no number but those of the question."""
+    numbers, asked = (set(re.findall(r"\d+", text)) for text in (turn.answer, turn.question))
+    return bool(DENIAL.search(turn.answer)) and numbers <= asked
 
 
 def fault_in(turn: Turn, reference: object, sources: list[str] | None) -> str:
@@ -70,22 +91,31 @@ def fault_in(turn: Turn, reference: object, sources: list[str] | None) -> str:
         return f"does not cite {min(missing)}"
     if sources == [] and cited:
         return f"cites {min(cited)}, but nothing answers this"
-    if sources == [] and reference is None and not DENIAL.search(turn.answer):
+    if sources == [] and reference is None and not admits_no_answer(turn):
         return "does not admit that nothing answers this"
     return ""
 
 
 def run_cases(
-    llm: HelloAgentsLLM, shelves: Shelves, clerk_tools: Sequence[Tool], cases: Sequence[Case]
+    llm: HelloAgentsLLM,
+    shelves: Shelves,
+    clerk_tools: Sequence[Tool],
+    cases: Sequence[Case],
+    *,
+    answer: Answerer = team.answer,
+    today: date | None = None,
 ) -> pd.DataFrame:
     """A row for each case. No conversation is saved, and no user's memory changes."""
     settings = [_setting_of(case, shelves.users()) for case in cases]  # before any money is spent
-    rows = [
-        _run_case(llm, shelves.of(setting.user), clerk_tools, case, setting)
-        for case, setting in zip(cases, settings, strict=True)
-    ]
-    table = pd.concat(rows, ignore_index=True)
-    return table.assign(fault=table["fault"].fillna(table["error"]))
+    rows = []
+    for case, setting in zip(cases, settings, strict=True):
+        shelf = shelves.of(setting.user)
+        with Memory() as scratch:
+            for fact in shelf.memory:
+                scratch.add(fact.text, importance=fact.importance)
+            visit = Visit(llm, shelf, clerk_tools, setting.earlier, memory=scratch, today=today)
+            rows.append(_run_case(visit, answer, case, setting))
+    return pd.concat(rows, ignore_index=True)
 
 
 def _setting_of(case: Case, users: list[str]) -> Setting:
@@ -101,20 +131,20 @@ def _setting_of(case: Case, users: list[str]) -> Setting:
     return setting
 
 
-def _run_case(
-    llm: HelloAgentsLLM, shelf: Shelf, clerk_tools: Sequence[Tool], case: Case, setting: Setting
-) -> pd.DataFrame:
-    shelf.documents.refresh()
-    with Memory() as scratch:
-        for fact in shelf.memory:
-            scratch.add(fact.text, importance=fact.importance)
-        team = Team(llm, shelf, clerk_tools, setting.earlier, memory=scratch)
+def _run_case(visit: Visit, answer: Answerer, case: Case, setting: Setting) -> pd.DataFrame:
+    faults = []
 
-        def score(result: Result, case: Case) -> dict[str, bool | str]:
-            fault = fault_in(team.to_turn(case.input, result), case.reference, setting.sources)
-            if result.stop_reason != "answer":
-                fault = f"stopped: {result.stop_reason}"
-            return {"score": not fault, "fault": fault}
+    def run(question: str) -> str:
+        turn = visit.run(answer, question)
+        faults.append(fault_in(turn, case.reference, setting.sources))
+        return turn.answer
 
-        row = evaluate(lambda: team, [case], score=score, progress=False)
-    return row if "fault" in row else row.assign(fault=None)
+    agent = SimpleNamespace(run=run)
+    row = evaluate(lambda: agent, [case], score=lambda *_: not faults[0], progress=False)
+    usage = visit.llm.usage
+    return row[["id", "input", "answer", "score", "error", "seconds"]].assign(
+        fault=faults[0] if faults else row["error"],
+        calls=usage["calls"],
+        prompt_tokens=usage["prompt"],
+        completion_tokens=usage["completion"],
+    )

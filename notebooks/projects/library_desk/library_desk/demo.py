@@ -17,6 +17,10 @@ The warranty lasts 2 years, and does not cover water damage.""",
 Train G71 leaves Xi'an at 08:15.
 The hotel is the Bamboo Inn, with booking code BX4471.
 Panda Base tickets are 55 yuan, and must be booked ahead.""",
+        "pottery.md": """# Pottery course
+The course starts on 2027-04-12 and has 8 classes, in room C204.
+The fee is 1280 yuan, and clay is 150 yuan extra.
+To get a refund, withdraw 21 days before the start.""",
     },
     "ben": {
         "lease.md": """# Lease: 3 Station Road
@@ -26,6 +30,10 @@ The door code is 7391.""",
         "salary.md": """# Offer letter
 The salary is 23000 yuan a month.
 There are 15 days of paid holiday a year.""",
+        "car.md": """# Car insurance
+Policy PA-88213 costs 3650 yuan a year, and the excess is 500 yuan.
+For a breakdown, ring 555-0142.
+The accident happened on 2027-01-18. A claim must be filed within 45 days.""",
     },
     "mei": {
         "租房合同.md": """# 租房合同：桂花巷 8 号
@@ -35,6 +43,14 @@ There are 15 days of paid holiday a year.""",
         "报销制度.md": """# 报销制度
 出差住宿每晚最多报销 450 元。
 出差餐费每天补助 100 元。""",
+        "体检通知.md": """# 体检通知
+体检定于 2027-05-06，地点是门诊楼 308 室。
+检查前须空腹 10 小时，报告 5 个工作日后可取。
+如需改期，须提前 12 天联系前台。""",
+        "冰箱发票.md": """# 冰箱发票
+型号 BCD-470，售价 4599 元，另收运费 60 元。
+于 2027-02-16 签收，签收后 30 天内可以换货。
+整机保修 3 年，压缩机保修 10 年。""",
     },
 }
 EXAMPLES = {

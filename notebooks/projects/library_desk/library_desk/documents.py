@@ -16,6 +16,8 @@ from helloagents_lite.memory.folders import Listing
 from .names import check_file_name
 from .settings import Settings
 
+LONGEST_QUERY = 5_000  # characters; the index refuses more
+
 
 class Passage(BaseModel):
     source: str
@@ -44,27 +46,23 @@ class Documents:
         self.index = KnowledgeBase(home / "index.sqlite")
         self._indexed: dict[str, Stamp] | None = None
         self._problems: dict[str, str] = {}
-        self._writing = threading.Lock()
+        self._writing, self._indexing = threading.Lock(), threading.Lock()
 
     def search(self, query: str, k: int = 3) -> list[Passage]:
-        hits = self.index.search(query, k)
+        self.refresh()  # A file may have changed since the indexer last looked.
+        hits = self.index.search(query[:LONGEST_QUERY], k)
         return [Passage(source=self._short(hit.source), text=hit.text) for hit in hits]
 
-    def refresh(self) -> bool:
-        """Bring the index up to date, and return whether the folder had changed."""
-        stamps = self._stamps()  # first, so that an edit during the sync is seen next time
-        if stamps == self._indexed:
-            return False
-        report = self.index.sync(self.folder)
-        # `sync` keeps the last version of a file that it cannot read. We would quote it as current.
-        for source in self.index.sources():
-            if source in report.failed or not Path(source).is_relative_to(self.folder):
-                self.index.remove(source)
-        skipped = dict.fromkeys(report.skipped, "Links, and files of this kind, are not read.")
-        problems = (skipped | report.failed).items()
-        self._problems = {self._short(source): self._short(why) for source, why in problems}
-        self._indexed = stamps
-        return True
+    def holds(self, passage: Passage) -> bool:
+        """Whether the passage is still in its document."""
+        self.refresh()
+        hits = self.index.search(passage.text, where=self.folder / passage.source)
+        return any(hit.text == passage.text for hit in hits)
+
+    def refresh(self) -> None:
+        """Bring the index up to date. If another thread is doing so, wait for it."""
+        with self._indexing:
+            self._sync()
 
     def statuses(self) -> list[Status]:
         indexed, problems, found = self._indexed or {}, self._problems, []
@@ -103,6 +101,20 @@ class Documents:
                 raise HTTPException(404, "You have no document with that name.")
             self.index.remove((self.folder / name).as_posix())
             (self.folder / name).unlink(missing_ok=True)
+
+    def _sync(self) -> None:
+        stamps = self._stamps()  # first, so that an edit during the sync is seen next time
+        if stamps == self._indexed:
+            return
+        report = self.index.sync(self.folder)
+        # `sync` keeps the last version of a file that it cannot read. We would quote it as current.
+        for source in self.index.sources():
+            if source in report.failed or not Path(source).is_relative_to(self.folder):
+                self.index.remove(source)
+        skipped = dict.fromkeys(report.skipped, "Links, and files of this kind, are not read.")
+        problems = (skipped | report.failed).items()
+        self._problems = {self._short(source): self._short(why) for source, why in problems}
+        self._indexed = stamps
 
     def _stamps(self) -> dict[str, Stamp]:
         listing, stamps = Listing(self.folder), {}
