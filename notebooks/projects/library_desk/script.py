@@ -1,16 +1,18 @@
 """The mock's replies. Each is put together from the request, by matching words. It is no model."""
 
+import json
 import re
 
 from helloagents_lite.course import Call, Request
 from helloagents_lite.memory.text import STOP_WORDS, words
 
-REMEMBER = re.compile(r"(?:please )?remember(?: that)?:? +(.+)|请?记住[：:，,]?(.+)", re.I | re.S)
+REMEMBER = re.compile(r"(?:please )?remember\b|请?记住", re.I)
 ABOUT_ME = re.compile(r"about me|you remember|am I\b|记得|关于我", re.I)
-FOLLOW_UP = re.compile(r"(?:and|what about) +(.+)|那(.+)", re.I | re.S)
 DEADLINE = re.compile(r"last day|deadline|最晚|截止", re.I)
 DATE, DAYS = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"(\d+) ?(?:days|天)")
-PASSAGE = re.compile(r"(?:^|\n\n)\[([^\n]+?\.\w+)\] ")
+ASKED = re.compile(r"^(?:Answer: |请用中文回答：|Today is \S+ Choose a tool for: )(.+)", re.M | re.S)
+NUMBERED = re.compile(r"(?:^|\n)\((\d+)\) [^\n]+?\.\w+: ")
+BRACKETED = re.compile(r"(?:^|\n\n)\[([^\n]+?\.\w+)\] ")
 FILLER = STOP_WORDS | {"much", "many", "have", "get", "last", "day", "long", "多少", "哪天", "最晚"}
 
 
@@ -22,76 +24,75 @@ def keywords(text: str) -> set[str]:
     return {word.rstrip("s") for word in words(text, singles=False) if word not in FILLER}
 
 
-def librarian(request: Request) -> str | Call | None:
-    """Search once, and quote the line that shares the most keywords with the question."""
+def best_line(question: str, found: str, label: re.Pattern[str]) -> tuple[str, str]:
+    """The line that shares the most keywords with the question, and its passage's label."""
+    _, *parts = label.split(found)
+    lines = [
+        (len(keywords(question) & keywords(line)), line.strip(), name)
+        for name, text in zip(parts[::2], parts[1::2], strict=True)
+        for line in text.splitlines()
+        if not line.startswith("#")
+    ]
+    shared, line, name = max(lines, key=lambda each: each[0], default=(0, "", ""))
+    return (line, name) if shared else ("", "")
+
+
+def one_agent(request: Request) -> str | Call | None:
+    """Chapter 8's assistant, with which the lesson opens."""
     if "search_documents" not in request.tools:
         return None
     if not request.results:
         return Call("search_documents", query=request.user)
-    _, *parts = PASSAGE.split(request.results[-1][1])
-    wanted = keywords(request.user)
-    lines = [
-        (len(wanted & keywords(line)), line.strip(), source)
-        for source, text in zip(parts[::2], parts[1::2], strict=True)
-        for line in text.splitlines()
-        if not line.startswith("#")
-    ]
-    shared, line, source = max(lines, key=lambda found: found[0], default=(0, "", ""))
-    if not shared:
-        return say(request.user, "Your documents do not tell.", "你的文档里没有提到。")
-    return f"{line} [{source}]"
+    line, source = best_line(request.user, request.results[-1][1], BRACKETED)
+    return f"{line} [{source}]" if line else "Your documents do not tell."
 
 
-def clerk(request: Request) -> str | Call | None:
-    if "add_days" not in request.tools:
+def team(request: Request) -> str | None:
+    if "private library" not in request.system:
         return None
-    if request.results:
-        return request.results[-1][1]
-    task = re.search(rf"Add (-?\d+) days to ({DATE.pattern})", request.user)
-    return Call("add_days", start=task[2], days=int(task[1])) if task else None
+    fields = request.schema.get("properties", {})
+    if "job" in fields:
+        return json.dumps({"job": job_of(request.user), "english": "", "chinese": ""})
+    texts = [message.content for message in reversed(request.messages) if message.role == "user"]
+    shown = next(text for text in texts if text.startswith(("(1) ", "No passage")))
+    question = ASKED.findall(shown)[-1]
+    found = ASKED.sub("", shown).partition("\n\nThe user has told you")[0]
+    line, number = ("", "") if is_sum(question) else best_line(question, found, NUMBERED)
+    if "tool" in fields:
+        return json.dumps(tool_for(line or question))
+    if "passages" in fields:
+        is_quoted = line and line in request.messages[-2].content
+        return json.dumps({"passages": [int(number)] if is_quoted else []})
+    return reply_to(question, line, request.user)
 
 
-def desk(request: Request) -> str | Call | None:
-    if "ask_librarian" not in request.tools:
-        return None
-    context, _, question = request.user.partition("\n\n")
-    results = {call.name: result for call, result in request.results}
-    if fact := REMEMBER.match(question):
-        if "remember" not in results:
-            return Call("remember", fact=(fact[1] or fact[2]).strip())
-        saved = results["remember"].startswith("Saved")
-        return (
-            say(question, "I will remember that.", "好的，我记住了。")
-            if saved
-            else results["remember"]
-        )
+def is_sum(text: str) -> bool:
+    return bool(DATE.search(text) and DAYS.search(text))
+
+
+def job_of(message: str) -> str:
+    question = message.rpartition("\n\n")[2] if message.startswith("Earlier") else message
+    if REMEMBER.match(question):
+        return "remember"
+    return "work_out" if DEADLINE.search(question) or is_sum(question) else "look_up"
+
+
+def tool_for(text: str) -> dict[str, str]:
+    if not is_sum(text):
+        return {"tool": "none", "arguments": ""}
+    tool = "days_before" if re.search("before|提前|之前|天前", text) else "days_after"
+    return {"tool": tool, "arguments": f"{DATE.findall(text)[0]}, {DAYS.findall(text)[0]}"}
+
+
+def reply_to(question: str, line: str, notes: str) -> str:
     if ABOUT_ME.search(question):
-        facts = " ".join(re.findall(r"^\[\d+\] (.+)", context, re.M))
-        if facts:
+        if facts := " ".join(re.findall(r"^\[\d+\] (.+)", notes, re.M)):
             return say(question, f"You told me: {facts}", f"你告诉过我：{facts}")
         return say(question, "You have told me nothing yet.", "你还没有告诉过我什么。")
-    if DATE.search(question) and DAYS.search(question):
-        return results.get("ask_clerk") or _ask_for_a_date(question)
-    if "ask_librarian" not in results:
-        more = FOLLOW_UP.match(question)
-        return Call("ask_librarian", task=(more[1] or more[2]) if more else question)
-    return _with_any_deadline(question, results["ask_librarian"], results.get("ask_clerk"))
+    if day := re.match(rf"Result: (({DATE.pattern}).*)", notes):
+        worked_out = say(question, f"The last day is {day[1]}. ", f"最晚是 {day[2]}。")
+        return worked_out + line if line else day[1]
+    return line or say(question, "Your documents do not tell.", "你的文档里没有提到。")
 
 
-def _ask_for_a_date(text: str) -> Call:
-    start, days = DATE.findall(text)[0], DAYS.findall(text)[0]
-    sign = "-" if re.search("before|提前|之前|天前", text) else ""
-    return Call("ask_clerk", task=f"Add {sign}{days} days to {start}.")
-
-
-def _with_any_deadline(question: str, found: str, worked_out: str | None) -> str | Call:
-    if not (DEADLINE.search(question) and DATE.search(found) and DAYS.search(found)):
-        return found
-    if worked_out is None:
-        return _ask_for_a_date(found)
-    if not (day := DATE.match(worked_out)):
-        return f"{found}\n{worked_out}"
-    return say(question, f"The last day is {worked_out}. {found}", f"最晚是 {day[0]}。{found}")
-
-
-RULES = [desk, librarian, clerk]
+RULES = [one_agent, team]

@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.course.catalogue import say
 
 from .documents import Passage
 from .records import Record
@@ -18,7 +19,7 @@ from .settings import Settings
 
 class Feedback(BaseModel):
     helpful: bool = Field(strict=True)
-    expected: str = Field("", max_length=500)  # words that a right answer has in it
+    expected: str = Field("", max_length=500, title="Correction")  # words of a right answer
 
 
 class Turn(BaseModel):
@@ -69,11 +70,11 @@ class Conversations:
         most, longest = self.settings.conversations, self.settings.turns
         if id is None:
             if len(self._files()) >= most:
-                raise HTTPException(409, f"The limit is {most} conversations. Delete one.")
+                raise HTTPException(409, say(f"The limit is {most} conversations. Delete one."))
             return Conversation()
         conversation = self.get(id)
         if len(conversation.turns) >= longest:
-            raise HTTPException(409, f"The limit is {longest} turns. Start a new conversation.")
+            raise HTTPException(409, say(f"The limit is {longest} turns. Start a new conversation."))
         return conversation
 
     def add(self, id: str | None, turn: Turn) -> Conversation:
@@ -87,7 +88,7 @@ class Conversations:
         with self._lock:
             conversation = self.get(id)
             if not 0 <= number < len(conversation.turns):
-                raise HTTPException(404, "That conversation has no such turn.")
+                raise HTTPException(404, say("That conversation has no such turn."))
             conversation.turns[number].feedback = feedback
             conversation.save(self._existing(id))
 
@@ -101,5 +102,5 @@ class Conversations:
     def _existing(self, id: str) -> Path:
         path = self.folder / f"{id}.json"
         if not re.fullmatch("[0-9a-f]{16}", id) or not path.is_file():
-            raise HTTPException(404, "You have no conversation with that id.")
+            raise HTTPException(404, say("You have no conversation with that id."))
         return path

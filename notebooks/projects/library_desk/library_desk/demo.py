@@ -74,5 +74,5 @@ def add_demo_users(shelves: Shelves) -> list[str]:
 
 
 def examples_for(user: str, documents: list[str]) -> list[str]:
-    """Questions to try, for as long as a demo user has the demo's documents."""
-    return EXAMPLES[user] if user in EXAMPLES and DOCUMENTS[user].keys() <= set(documents) else []
+    """Questions to try, for as long as a demo user has the first of the demo's documents."""
+    return EXAMPLES[user] if user in EXAMPLES and next(iter(DOCUMENTS[user])) in documents else []

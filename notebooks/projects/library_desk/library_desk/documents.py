@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.memory import KnowledgeBase
 from helloagents_lite.memory.folders import Listing
 
@@ -71,7 +72,8 @@ class Documents:
             if indexed.get(name) != stamp:
                 status.state = "indexing"
             elif name in problems:
-                status.state, status.problem = "failed", problems[name]
+                skipped = say("Links, and files of this kind, are not read.")
+                status.state, status.problem = "failed", say(problems[name]) or skipped
             found.append(status)
         return found
 
@@ -83,7 +85,7 @@ class Documents:
             most, room = self.settings.documents, self.settings.folder_bytes
             if len(others) >= most or sum(others) + len(data) > room:
                 raise HTTPException(
-                    413, f"The limit is {most:,} documents and {room:,} bytes. Delete some."
+                    413, say(f"The limit is {most:,} documents and {room:,} bytes. Delete some.")
                 )
             # A hidden draft, so that the indexer never reads half a file.
             draft = self.folder / f".{secrets.token_hex(8)}.partial"
@@ -91,14 +93,14 @@ class Documents:
                 draft.write_bytes(data)
                 draft.replace(self.folder / name)
             except OSError as error:
-                raise HTTPException(409, f"Cannot save {name}: {error.strerror}.") from None
+                raise HTTPException(409, say(f"Cannot save {name}: {error.strerror}.")) from None
             finally:
                 draft.unlink(missing_ok=True)
 
     def delete(self, name: str) -> None:
         with self._writing:
             if name not in self._stamps():  # Only a name that we listed becomes a path.
-                raise HTTPException(404, "You have no document with that name.")
+                raise HTTPException(404, say("You have no document with that name."))
             self.index.remove((self.folder / name).as_posix())
             (self.folder / name).unlink(missing_ok=True)
 
@@ -111,8 +113,7 @@ class Documents:
         for source in self.index.sources():
             if source in report.failed or not Path(source).is_relative_to(self.folder):
                 self.index.remove(source)
-        skipped = dict.fromkeys(report.skipped, "Links, and files of this kind, are not read.")
-        problems = (skipped | report.failed).items()
+        problems = (dict.fromkeys(report.skipped, "") | report.failed).items()
         self._problems = {self._short(source): self._short(why) for source, why in problems}
         self._indexed = stamps
 

@@ -9,12 +9,18 @@ from contextlib import contextmanager
 
 from starlette.exceptions import HTTPException
 
+from helloagents_lite.course.catalogue import say
+
 
 class Rate:
     """At most `limit` uses in any `seconds`. A refused use does not count."""
 
     def __init__(
-        self, limit: int, seconds: int, what: str, clock: Callable[[], float] = time.monotonic
+        self,
+        limit: int,
+        seconds: int,
+        what: Callable[[int], str],  # states the limit, in the language of the page that met it
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.limit, self.seconds, self.what, self.clock = limit, seconds, what, clock
         self._uses: deque[float] = deque()
@@ -27,7 +33,7 @@ class Rate:
                 self._uses.popleft()
             if len(self._uses) >= self.limit:
                 wait = math.ceil(self._uses[0] + self.seconds - now)
-                reason = f"The limit is {self.limit} {self.what}. Try again in {wait} s."
+                reason = say(f"{self.what(self.limit)} Try again in {wait} s.")
                 raise HTTPException(429, reason, {"Retry-After": str(wait)})
             self._uses.append(now)
 
@@ -41,7 +47,7 @@ class Seats:
     @contextmanager
     def taken(self) -> Iterator[None]:
         if not self._free.acquire(blocking=False):
-            raise HTTPException(429, f"The limit is {self.count} questions at once. Wait for one.")
+            raise HTTPException(429, say(f"The limit is {self.count} questions at once. Wait for one."))
         try:
             yield
         finally:

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.memory.readers import READERS
 
 # Lower case only: on Windows and macOS, Ann and ann would be one folder.
@@ -24,8 +25,10 @@ def check_user_name(name: str) -> None:
 def check_file_name(name: str) -> None:
     if FORBIDDEN.search(name) or WINDOWS_DEVICE.match(name) or len(name.encode()) > LONGEST_NAME:
         raise HelloAgentsError(
-            f"Rename the file. A name has at most {LONGEST_NAME} bytes, does not start with a dot "
-            'or a space, has none of / \\ < > : " | ? *, and is not one that Windows keeps.'
+            say(
+                f"Rename the file. A name has at most {LONGEST_NAME} bytes, does not start with a "
+                'dot or a space, has none of / \\ < > : " | ? *, and is not one that Windows keeps.'
+            )
         )
     if PurePosixPath(name).suffix.lower() not in READERS:
-        raise HelloAgentsError(f"Save the file as one of these kinds: {', '.join(READERS)}.")
+        raise HelloAgentsError(say(f"Save the file as one of these kinds: {', '.join(READERS)}."))

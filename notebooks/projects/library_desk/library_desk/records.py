@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.keys import hide_keys
 from helloagents_lite.textfile import replace_file
 
@@ -18,9 +19,10 @@ class Record(BaseModel):
         try:
             return cls.model_validate_json(path.read_bytes())
         except ValidationError as error:
-            newer = any(problem["loc"] == ("format",) for problem in error.errors())
-            cause = "has a newer format. Update the app" if newer else "is damaged. Restore it"
-            raise HelloAgentsError(f"{path.name} {cause}. It was left as it is.") from None
+            reason = say(f"{path.name} is damaged. Restore it. It was left as it is.")
+            if any(problem["loc"] == ("format",) for problem in error.errors()):
+                reason = say(f"{path.name} has a newer format. Update the app. It was left as it is.")
+            raise HelloAgentsError(reason) from None
 
     def save(self, path: Path) -> None:
         replace_file(path, hide_keys(self.model_dump_json(indent=1)))

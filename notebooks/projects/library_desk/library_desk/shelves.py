@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.memory import Memory
 
 from .conversations import Conversations
@@ -21,10 +22,10 @@ class Shelf:
         self.documents = Documents(home, settings)
         self.memory = Memory(home / "memory.sqlite")
         self.conversations = Conversations(home, settings)
-        self.requests = Rate(settings.requests_per_minute, 60, "requests a minute")
+        self.requests = Rate(settings.requests_per_minute, 60, lambda n: say(f"The limit is {n} requests a minute."))
         self.questions = [
-            Rate(settings.questions_per_minute, 60, "questions a minute"),
-            Rate(settings.questions_per_day, 24 * 3600, "questions a day"),
+            Rate(settings.questions_per_minute, 60, lambda n: say(f"The limit is {n} questions a minute.")),
+            Rate(settings.questions_per_day, 24 * 3600, lambda n: say(f"The limit is {n} questions a day.")),
         ]
         self.seats = Seats(settings.questions_at_once)
 
@@ -62,7 +63,7 @@ class Shelves:
 
     @contextmanager
     def indexing(self) -> Iterator[None]:
-        """Keep the indexes up to date on a thread, so that no request waits for a large file."""
+        """Keep the indexes up to date on a thread, so that a question seldom waits for a file."""
         stop = threading.Event()
 
         def work() -> None:

@@ -1,12 +1,14 @@
 // The page's state, and what each control does.
 
-import { api, element, events, showError, startPage, t } from "/shared/app.js";
+import { api, element, events, language, showError, startPage, t } from "/shared/app.js";
 import { draftView, turnView } from "./turns.js";
+import { boxOf, giveBack, held, hold, keep, release, typed } from "./unsent.js";
 
 const $ = (id) => document.getElementById(id);
-const TOOLS = ["ask_librarian", "ask_clerk", "remember"];
+let about = {}; // which model answers, and whether it is a recording
 let shelf = null; // what the server says that this user has
 let chat = { id: null, turns: [], draft: null }; // the conversation on show
+const busy = new Set(); // the conversations that wait for an answer, on show or not
 
 // sessionStorage belongs to one tab. A cookie would also go to every other port of this host.
 const signed = (more = {}) => ({
@@ -25,6 +27,7 @@ async function attempt(action) {
     await action();
     return true;
   } catch (error) {
+    if (error.name === "AbortError") return false;
     if (error.status === 401) showDoor();
     showError(error.status === 401 ? t("That token is wrong, expired or revoked.") : error);
     return false;
@@ -33,9 +36,10 @@ async function attempt(action) {
 
 function showDoor() {
   sessionStorage.clear();
+  for (const { draft } of busy) draft.request.abort();
+  busy.clear();
   shelf = null;
   chat = { id: null, turns: [], draft: null };
-  $("question").value = "";
   draw();
 }
 
@@ -47,9 +51,15 @@ async function loadShelf() {
 }
 
 async function openChat(id) {
-  const turns = id ? (await call(`conversations/${id}`)).turns : [];
-  chat = { id, turns, draft: null };
-  sessionStorage.setItem("conversation", id ?? "");
+  if (!id) return show({ id, turns: [], draft: null });
+  const token = sessionStorage.getItem("token");
+  const opened = [...busy].find((other) => other.id === id) ?? { ...(await call(`conversations/${id}`)), id };
+  if (token === sessionStorage.getItem("token")) show(opened);
+}
+
+function show(opened) {
+  chat = opened;
+  sessionStorage.setItem("conversation", chat.id ?? "");
   showView("chat");
   draw();
 }
@@ -61,35 +71,49 @@ function showView(view) {
 
 async function ask(question) {
   const asked = chat; // The user may open another conversation while this one is answered.
-  const draft = { question, text: "", progress: [] };
-  asked.draft = draft;
-  $("question").value = "";
-  drawTurns();
-  const answered = await attempt(async () => {
-    for await (const event of events("/api/ask", { question, conversation: asked.id }, signed())) {
-      if (event.type === "text") draft.text += event.text;
-      if (event.type === "step") {
-        draft.text = ""; // Words before a tool call are not the answer.
-        draft.progress.push(event.failed || !TOOLS.includes(event.tool) ? "stepFailed" : event.tool);
-      }
-      if (event.type === "done") {
-        asked.id = event.conversation;
-        asked.turns[event.number] = event.turn;
-        return;
-      }
-      if (asked === chat) $("turns").lastChild.replaceWith(draftView(draft));
-      if (asked === chat) $("turns").scrollTop = $("turns").scrollHeight;
-    }
-    throw new Error(t("The answer broke off. Ask again."));
-  });
+  const key = hold(asked.id, question);
+  asked.draft = { question, text: "", progress: [], request: new AbortController() };
+  busy.add(asked);
+  draw();
+  const done = {};
+  await attempt(async () => Object.assign(done, await follow(asked)));
+  if (!busy.delete(asked)) return; // They have signed out.
   asked.draft = null;
-  if (!shelf) return;
+  if (done.turn) {
+    release(key);
+    if (!asked.id && asked === chat) {
+      keep(boxOf(done.conversation), typed(boxOf(null)));
+      keep(boxOf(null), "");
+    }
+    asked.id = done.conversation;
+    asked.turns[done.number] = done.turn;
+  } else giveBack(key);
   if (asked === chat) {
-    if (!answered) $("question").value ||= question;
     sessionStorage.setItem("conversation", chat.id ?? "");
-    drawTurns();
+    // Only the draft is replaced, since the user may be typing a correction above it.
+    $("turns").querySelector(".draft").replaceWith(...(done.turn ? [viewOf(done.turn, done.number)] : []), ...offers());
   }
-  if (answered) attempt(loadShelf);
+  drawComposer();
+  drawShelf();
+  if (done.turn) attempt(loadShelf);
+}
+
+/** Show the answer as it comes, and return its `done` event. */
+async function follow(asked) {
+  const { draft, id } = asked;
+  const options = signed({ signal: draft.request.signal });
+  for await (const event of events("/api/ask", { question: draft.question, conversation: id }, options)) {
+    if (event.type === "done") return event;
+    if (event.type === "text") draft.text += event.text;
+    if (event.type === "step") {
+      draft.text = ""; // Words before a step are not the answer.
+      draft.progress.push(event.failed ? "stepFailed" : event.tool);
+    }
+    if (asked !== chat) continue;
+    $("turns").querySelector(".draft").replaceWith(draftView(draft));
+    if (!$("turns").contains(document.activeElement)) $("turns").scrollTop = $("turns").scrollHeight;
+  }
+  throw new Error(t("The answer broke off. Ask again."));
 }
 
 async function uploadOne(file) {
@@ -136,10 +160,12 @@ function fill(id, items, empty) {
 function drawShelf() {
   const { user, conversations = [], documents = [], memories = [] } = shelf ?? {};
   $("sign-out").textContent = t("Sign out {user}", { user });
-  fill("conversations", conversations.map(({ id, title }) =>
-    element("li", { class: id === chat.id && "current" },
-      element("button", { class: "plain open", title, onclick: () => attempt(() => openChat(id)) }, title),
-      removeButton(title, `conversations/${id}`))), t("No conversations yet."));
+  const entry = (title, isCurrent, onclick, ...more) => element("li", { class: isCurrent && "current" },
+    element("button", { class: "plain open", title, onclick }, title), more);
+  const unsaved = [...busy].filter(({ id }) => !id).map((other) => entry(other.draft.question, other === chat, () => show(other)));
+  const saved = conversations.map(({ id, title }) =>
+    entry(title, id === chat.id, () => attempt(() => openChat(id)), removeButton(title, `conversations/${id}`)));
+  fill("conversations", [...unsaved, ...saved], t("No conversations yet."));
   fill("documents", documents.map(({ name, size: bytes, state, problem }) =>
     element("li", { class: state },
       element("div", {}, name, element("small", {}, `${stateName(state)} · ${problem || size(bytes)}`)),
@@ -149,42 +175,60 @@ function drawShelf() {
   if (!chat.turns.length && !chat.draft) drawTurns();
 }
 
-function drawTurns() {
-  const { id, turns, draft } = chat;
-  const rate = (number) => (feedback) => attempt(() => call(`conversations/${id}/turns/${number}/feedback`, feedback));
-  const views = turns.flatMap((turn, number) => turnView(turn, rate(number)));
-  if (draft) views.push(draftView(draft));
-  if (shelf && !views.length) views.push(greeting());
-  $("turns").replaceChildren(...views);
-  $("turns").scrollTop = $("turns").scrollHeight;
-  $("send").disabled = Boolean(draft);
+function viewOf(turn, number) {
+  const path = `conversations/${chat.id}/turns/${number}/feedback`;
+  return turnView(turn, path, (feedback) => attempt(() => call(path, feedback)));
 }
 
-const greeting = () => element("div", { class: "greeting" },
-  element("h2", {}, t("Hello, {user}.", shelf)),
-  element("p", { class: "muted" },
-    shelf.documents.length ? t("What shall we look up?") : t("Your shelf is empty. Add a document, and then ask about it.")),
-  shelf.examples.map((example) => element("button", { onclick: () => ask(example) }, example)));
+function drawTurns() {
+  const views = chat.turns.flatMap(viewOf);
+  $("turns").replaceChildren(...views, ...(chat.draft ? [draftView(chat.draft)] : offers()));
+  $("turns").scrollTop = $("turns").scrollHeight;
+}
+
+/** Questions to click on. A replay can answer no others, so it goes on offering them. */
+function offers() {
+  if (!shelf || (chat.turns.length && !about.replay)) return [];
+  const inLanguage = shelf.examples.filter((text) => /\p{Script=Han}/u.test(text) === (language() === "zh"));
+  const unasked = (inLanguage.length ? inLanguage : shelf.examples).filter((text) => !chat.turns.some((turn) => turn?.question === text));
+  const invitation = shelf.documents.length ? t("What shall we look up?") : t("Your shelf is empty. Add a document, and then ask about it.");
+  return [element("div", { class: "greeting" },
+    !chat.turns.length && element("h2", {}, t("Hello, {user}.", shelf)),
+    element("p", { class: "muted" }, about.replay ? t("This is a replay. Only the recorded questions can be asked.") : invitation),
+    unasked.map((example) => element("button", { onclick: () => ask(example) }, example)))];
+}
+
+function drawComposer() {
+  const text = typed(boxOf(chat.id));
+  if ($("question").value !== text) $("question").value = text;
+  $("send").disabled = Boolean(chat.draft);
+}
 
 function draw() {
   $("door").hidden = Boolean(shelf);
   $("room").hidden = $("sign-out").hidden = !shelf;
   drawShelf();
   drawTurns();
+  drawComposer();
 }
 
 async function enter() {
   await loadShelf();
   draw();
-  const last = sessionStorage.getItem("conversation");
+  const [last, broken] = [sessionStorage.getItem("conversation"), held()];
+  broken.forEach(giveBack);
   await openChat(shelf.conversations.some(({ id }) => id === last) ? last : null);
+  if (broken.length) showError(t("The page was reloaded during an answer. Your question is back in its box."));
 }
 
-/** The folder can change on the server, so look again now and then. */
-async function watchDocuments() {
+/** The folder can change on the server, and the token can be revoked, so look now and then. */
+async function watch() {
   const watched = shelf;
   if (!watched || document.hidden) return;
-  const { documents } = await call("documents").catch(() => watched); // The next action shows why.
+  const { documents } = await call("documents").catch((error) => {
+    if (error.status === 401 && shelf === watched) attempt(() => Promise.reject(error));
+    return watched; // For any other failure, the next action shows why.
+  });
   if (shelf !== watched || JSON.stringify(documents) === JSON.stringify(shelf.documents)) return;
   shelf.documents = documents;
   drawShelf();
@@ -198,8 +242,11 @@ $("door").addEventListener("submit", async (event) => {
 });
 $("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!chat.draft && $("question").value.trim()) ask($("question").value);
+  if (chat.draft || !$("question").value.trim()) return;
+  keep(boxOf(chat.id), "");
+  ask($("question").value);
 });
+$("question").addEventListener("input", () => keep(boxOf(chat.id), $("question").value));
 $("question").addEventListener("keydown", (event) => {
   // While a Chinese input method is open, Enter chooses a word. Safari says so only by code 229.
   if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
@@ -216,8 +263,9 @@ $("sign-out").addEventListener("click", showDoor);
 for (const tab of $("tabs").children) tab.addEventListener("click", () => showView(tab.dataset.view));
 
 await attempt(async () => {
-  await startPage({}, draw);
+  about = await startPage({}, draw);
   draw();
   if (sessionStorage.getItem("token")) await enter();
 });
-setInterval(watchDocuments, 2000);
+setInterval(watch, 2000);
+document.addEventListener("visibilitychange", watch);

@@ -1,9 +1,10 @@
 // One question with its answer, sources and rating. All text goes in as text, never as markup.
 
 import { element, t } from "/shared/app.js";
+import { keep, typed } from "./unsent.js";
 
-/** `rate` sends feedback for this turn, and resolves to whether it was saved. */
-export function turnView(turn, rate) {
+/** `key` names the turn. `rate` sends its feedback, and resolves to whether that was saved. */
+export function turnView(turn, key, rate) {
   const sources = turn.sources.map(({ source, text }) =>
     element("details", { class: "source" }, element("summary", {}, source), element("p", {}, text)));
   const unread = turn.unread.length > 0 &&
@@ -11,7 +12,7 @@ export function turnView(turn, rate) {
   return element("article", { class: "turn" },
     element("p", { class: "question" }, turn.question),
     element("p", { class: "answer" }, turn.answer),
-    unread, sources, ratingView(turn, rate));
+    unread, sources, ratingView(turn, key, rate));
 }
 
 const stepName = (key) => ({
@@ -28,12 +29,12 @@ export function draftView({ question, text, progress }) {
     element("p", { class: "answer" }, text));
 }
 
-function ratingView(turn, rate) {
+function ratingView(turn, key, rate) {
   const { helpful, expected } = turn.feedback ?? {};
   const notice = t("Rating shares this conversation with whoever runs the app.");
   const label = t("Words that a right answer has in it");
-  const input = element("input", { maxlength: 500, placeholder: label, "aria-label": label });
-  const correction = element("form", { class: "correction", hidden: true, onsubmit: submit },
+  const input = element("input", { maxlength: 500, placeholder: label, "aria-label": label, value: typed(key), oninput: () => keep(key, input.value) });
+  const correction = element("form", { class: "correction", hidden: !typed(key), onsubmit: submit },
     input, element("button", { class: "primary" }, t("Send")), element("p", { class: "muted" }, notice));
   const button = (kind, text, pressed, onclick) =>
     element("button", { type: "button", class: kind, title: notice, "aria-pressed": String(pressed), onclick }, text);
@@ -52,7 +53,8 @@ function ratingView(turn, rate) {
   async function send(feedback) {
     if (!(await rate(feedback))) return;
     turn.feedback = feedback;
-    view.replaceWith(ratingView(turn, rate));
+    keep(key, "");
+    view.replaceWith(ratingView(turn, key, rate));
   }
 
   return view;
