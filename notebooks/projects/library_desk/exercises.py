@@ -72,7 +72,7 @@ def search_tool(answer):
 
 
 @exercise(
-    "As `Team` does, let the tool add what it finds to a list. Make that list for each question.",
+    "As `Visit` does, let the tool add what it finds to a list. Make that list for each question.",
     "An agent keeps its conversation, so a second `run` goes on from the first.",
 )
 def cited_answer(answer):

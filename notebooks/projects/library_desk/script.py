@@ -10,7 +10,9 @@ REMEMBER = re.compile(r"(?:please )?remember\b|请?记住", re.I)
 ABOUT_ME = re.compile(r"about me|you remember|am I\b|记得|关于我", re.I)
 DEADLINE = re.compile(r"last day|deadline|最晚|截止", re.I)
 DATE, DAYS = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"(\d+) ?(?:days|天)")
-ASKED = re.compile(r"^(?:Answer: |请用中文回答：|Today is \S+ Choose a tool for: )(.+)", re.M | re.S)
+ASKED = re.compile(
+    r"^(?:Answer: |请用中文回答：|Today is \S+ Choose a tool for: )(.+)", re.M | re.S
+)
 NUMBERED = re.compile(r"(?:^|\n)\((\d+)\) [^\n]+?\.\w+: ")
 BRACKETED = re.compile(r"(?:^|\n\n)\[([^\n]+?\.\w+)\] ")
 FILLER = STOP_WORDS | {"much", "many", "have", "get", "last", "day", "long", "多少", "哪天", "最晚"}

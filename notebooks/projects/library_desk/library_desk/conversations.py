@@ -74,7 +74,9 @@ class Conversations:
             return Conversation()
         conversation = self.get(id)
         if len(conversation.turns) >= longest:
-            raise HTTPException(409, say(f"The limit is {longest} turns. Start a new conversation."))
+            raise HTTPException(
+                409, say(f"The limit is {longest} turns. Start a new conversation.")
+            )
         return conversation
 
     def add(self, id: str | None, turn: Turn) -> Conversation:

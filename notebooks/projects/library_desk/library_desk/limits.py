@@ -47,7 +47,9 @@ class Seats:
     @contextmanager
     def taken(self) -> Iterator[None]:
         if not self._free.acquire(blocking=False):
-            raise HTTPException(429, say(f"The limit is {self.count} questions at once. Wait for one."))
+            raise HTTPException(
+                429, say(f"The limit is {self.count} questions at once. Wait for one.")
+            )
         try:
             yield
         finally:

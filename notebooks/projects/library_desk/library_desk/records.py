@@ -21,7 +21,9 @@ class Record(BaseModel):
         except ValidationError as error:
             reason = say(f"{path.name} is damaged. Restore it. It was left as it is.")
             if any(problem["loc"] == ("format",) for problem in error.errors()):
-                reason = say(f"{path.name} has a newer format. Update the app. It was left as it is.")
+                reason = say(
+                    f"{path.name} has a newer format. Update the app. It was left as it is."
+                )
             raise HelloAgentsError(reason) from None
 
     def save(self, path: Path) -> None:

@@ -1,6 +1,7 @@
 """The API. Every route gets its shelf from the token, and from nothing else in the request."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
@@ -45,14 +46,17 @@ class Question(BaseModel):
     conversation: str | None = Field(None, max_length=100)
 
 
-def seat(shelf: Mine) -> Iterator[None]:
+def take_seat(shelf: Mine) -> Iterator[ExitStack]:
     """FastAPI leaves this block when the stream has ended, or the visitor has gone."""
-    with shelf.seats.taken():
-        yield
+    with ExitStack() as seat:
+        seat.enter_context(shelf.seats.taken())
+        yield seat
 
 
-@router.post("/ask", dependencies=[Depends(seat)])
-def ask(asked: Question, shelf: Mine, request: Request) -> Response:
+@router.post("/ask")
+def ask(
+    asked: Question, shelf: Mine, request: Request, seat: Annotated[ExitStack, Depends(take_seat)]
+) -> Response:
     app, today = request.app.state, None
     earlier = shelf.conversations.with_room(asked.conversation).turns
     if app.is_replay:
@@ -62,14 +66,15 @@ def ask(asked: Question, shelf: Mine, request: Request) -> Response:
     for rate in shelf.questions:
         rate.use()
     visit = Visit(app.llm, shelf, app.clerk_tools, earlier, today=today)
-    return event_stream(answer_events(visit, app.answer, asked))
+    return event_stream(answer_events(visit, app.answer, asked, seat))
 
 
-def answer_events(visit: Visit, answer: Answerer, asked: Question) -> Iterator[Json]:
+def answer_events(visit: Visit, answer: Answerer, asked: Question, seat: ExitStack) -> Iterator[Json]:
     for event in visit.events(answer, asked.question):
         if isinstance(event, Turn):  # Saved first, so that `done` is never a false promise.
             conversation = visit.shelf.conversations.add(asked.conversation, event)
             place = {"conversation": conversation.id, "number": len(conversation.turns) - 1}
+            seat.close()  # now, since the next question may follow `done` at once
             yield {"type": "done", **place, "turn": event.model_dump()}
         elif isinstance(event, Step):
             yield {"type": "step", "tool": event.name, "failed": event.failed}

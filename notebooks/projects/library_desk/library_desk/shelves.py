@@ -22,10 +22,20 @@ class Shelf:
         self.documents = Documents(home, settings)
         self.memory = Memory(home / "memory.sqlite")
         self.conversations = Conversations(home, settings)
-        self.requests = Rate(settings.requests_per_minute, 60, lambda n: say(f"The limit is {n} requests a minute."))
+        self.requests = Rate(
+            settings.requests_per_minute, 60, lambda n: say(f"The limit is {n} requests a minute.")
+        )
         self.questions = [
-            Rate(settings.questions_per_minute, 60, lambda n: say(f"The limit is {n} questions a minute.")),
-            Rate(settings.questions_per_day, 24 * 3600, lambda n: say(f"The limit is {n} questions a day.")),
+            Rate(
+                settings.questions_per_minute,
+                60,
+                lambda n: say(f"The limit is {n} questions a minute."),
+            ),
+            Rate(
+                settings.questions_per_day,
+                24 * 3600,
+                lambda n: say(f"The limit is {n} questions a day."),
+            ),
         ]
         self.seats = Seats(settings.questions_at_once)
 

@@ -125,4 +125,6 @@ class Visit:
 
 
 def describe(tool: Tool) -> str:
-    return f"Tool {tool.name}({', '.join(tool.parameters.schema['properties'])}): {tool.description}"
+    return (
+        f"Tool {tool.name}({', '.join(tool.parameters.schema['properties'])}): {tool.description}"
+    )

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -25,9 +25,10 @@ class Visitor:
     def __init__(self, desk, name, token):
         self.desk, self.name, self.token = desk, name, token
         self.folder = desk.saved / "users" / name
+        self.headers = {}
 
     def send(self, method, path, **options):
-        headers = {"Authorization": f"Bearer {self.token}"}
+        headers = {"Authorization": f"Bearer {self.token}", **self.headers}
         return self.desk.http.request(method, f"/api/{path}", headers=headers, **options)
 
     def post_question(self, question, conversation=None):
@@ -111,13 +112,14 @@ def calendar():
 
 @pytest.fixture(scope="session")
 def start(running_mock, calendar):
+    from library_desk import team
     from library_desk.service import create_app
     from library_desk.settings import Settings
 
     @contextmanager
-    def start(saved, **changes):
+    def start(saved, llm=running_mock.llm, answer=team.answer, **changes):
         usual = {"demo": False, "index_seconds": 0.1, "mcp_servers": [calendar]}
-        app = create_app(running_mock.llm, saved, settings=Settings(**usual | changes))
+        app = create_app(llm, saved, settings=Settings(**usual | changes), answer=answer)
         with (
             serve(app) as running,
             httpx2.Client(base_url=running.url, trust_env=False, timeout=90) as http,
@@ -130,4 +132,12 @@ def start(running_mock, calendar):
 @pytest.fixture(scope="module")
 def desk(start, tmp_path_factory):
     with start(tmp_path_factory.mktemp("saved") / "我的 data") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def replay(start, tmp_path_factory):
+    with chdir(PROJECT):
+        llm = course.recorded("app")
+    with start(tmp_path_factory.mktemp("own"), llm) as running:
         yield running

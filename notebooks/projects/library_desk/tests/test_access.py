@@ -7,8 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from helloagents_lite.course import Call
-
 
 def test_every_route_with_data_needs_a_token(desk):
     paths = desk.app.openapi()["paths"]
@@ -72,19 +70,10 @@ def test_a_model_that_asks_for_another_users_documents_gets_none(desk, mock):
     ben = desk.visitor({"safe.md": "The combination is walrus."})
     ann = desk.visitor({"lock.md": "The combination is otter."})
 
-    def nosy(request):
-        if "search_documents" not in request.tools:
-            return None
-        if request.results:
-            return "\n".join(result for _, result in request.results)
-        return [
-            Call("search_documents", query=f"combination {ben.folder}"),
-            Call("search_documents", query="combination", user=ben.name, where=str(ben.folder)),
-        ]
-
-    mock.rules.insert(0, nosy)
-    answer = ann.answer("What is the combination?")
-    assert "otter" in answer and "walrus" not in answer
+    plan = json.dumps({"job": "look_up", "english": f"{ben.name} {ben.folder}", "chinese": ""})
+    mock.rules.insert(0, lambda request: plan if "Plan" in request.schema.values() else None)
+    assert "otter" in ann.answer("What is the combination?")
+    assert not any("walrus" in request.text for request in mock.requests)
 
 
 def test_a_link_into_another_users_folder_is_not_followed(desk):
@@ -101,7 +90,7 @@ def test_twenty_users_at_once_get_their_own_answers(start, tmp_path, mock):
     together = threading.Barrier(20)
 
     def wait_for_all(request):  # No answer goes on until all twenty are under way.
-        if "search_documents" in request.tools and not request.results:
+        if "Plan" in request.schema.values():
             together.wait(60)
 
     mock.rules.insert(0, wait_for_all)

@@ -1,14 +1,19 @@
 """Questions, from the request to the saved turn."""
 
+import json
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 from library_desk.citations import check_citations
 from library_desk.demo import DOCUMENTS
 from library_desk.documents import Passage
+from library_desk.team import answer
+from library_desk.visit import Visit
 
+from helloagents_lite import ParseError, tool
 from helloagents_lite.course import Call
 
 LEASE = {"lease.md": "The rent is 900.\nIt ends on 2028-03-10, with notice 10 days before that."}
@@ -43,7 +48,7 @@ def test_conversations_memories_and_tokens_survive_a_restart_and_a_move(start, t
         assert "花生" in ann.ask("What do you know about me?", talk)["turn"]["answer"]
         assert first["turn"]["answer"] in mock.requests[-1].text
         assert ann.ask("How much is the rent?")["turn"]["sources"] == first["turn"]["sources"]
-        assert "/old/" not in mock.requests[-2].text
+        assert "/old/" not in mock.requests[-1].text
 
 
 def test_a_deleted_memory_or_conversation_is_gone(desk):
@@ -59,7 +64,7 @@ def test_a_deleted_memory_or_conversation_is_gone(desk):
 def test_two_tabs_in_one_conversation_lose_no_turn(desk, mock):
     ann, together = desk.visitor(), threading.Barrier(2)
     talk = ann.ask("First?")["conversation"]
-    mock.rules = [lambda request: (together.wait(60), "Yes.")[1]]
+    mock.rules.insert(0, lambda request: None if request.schema else (together.wait(60), "Yes.")[1])
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda question: ann.ask(question, talk), ["Left?", "Right?"]))
     turns = ann.send("GET", f"conversations/{talk}").json()["turns"]
@@ -74,19 +79,53 @@ def test_a_model_error_is_the_last_event_and_saves_nothing(desk, mock):
     assert "900" in ann.answer("How much is the rent?")
 
 
-@pytest.mark.parametrize("reply", ["", '{"half": ', Call("no_such_tool"), Call("remember")])
-def test_a_poor_model_still_gives_a_saved_turn(desk, mock, reply):
+@pytest.mark.parametrize("reply", ["", '{"half": ', Call("no_such_tool")])
+def test_a_reply_that_cannot_be_used_is_an_error_and_no_turn(desk, mock, reply):
     mock.rules = [lambda request: reply]
     ann = desk.visitor()
-    assert ann.ask("How much is the rent?")["turn"]["answer"]
-    assert len(ann.shelf()["conversations"]) == 1
+    assert ann.ask("How much is the rent?")["type"] == "error"
+    assert ann.shelf()["conversations"] == []
 
 
 def test_an_invented_citation_is_named(desk, mock):
     ann = desk.visitor(LEASE)
-    mock.rules = [lambda request: "It is 5 [lease.md] [合同.pdf] [1]."]
+    mock.rules.insert(0, lambda request: None if request.schema else "It is 5 [合同.pdf] [1].")
     turn = ann.ask("How much is the rent?")["turn"]
-    assert (turn["sources"], turn["unread"]) == ([], ["lease.md", "合同.pdf"])
+    assert (turn["sources"], turn["unread"]) == ([], ["合同.pdf"])
+
+
+def test_a_tool_that_fails_is_a_failed_step_and_the_model_is_told(desk, mock):
+    task = json.dumps({"tool": "days_before", "arguments": "soon, 10"})
+    mock.rules.insert(0, lambda request: task if "Task" in request.schema.values() else None)
+    events = desk.visitor(LEASE).events("What is the last day to give notice?")
+    assert events[1] == {"type": "step", "tool": "ask_clerk", "failed": True}
+    assert mock.requests[2].user.startswith("The tool failed") and events[-1]["type"] == "done"
+
+
+def test_the_clerk_cannot_run_a_destructive_tool(desk, mock):
+    ran, shelf = [], desk.app.state.shelves.of(desk.visitor().name)
+    shred = tool(lambda: ran.append(1), name="shred", description="Shred it all.", risky=True)
+    task = json.dumps({"tool": "shred", "arguments": ""})
+    mock.rules.insert(0, lambda request: task if "Task" in request.schema.values() else None)
+    with pytest.raises(ParseError):
+        Visit(mock.llm, shelf, [shred]).run(answer, "What is the deadline?")
+    assert ran == [] and "shred" not in mock.requests[0].text
+
+
+def test_each_request_extends_the_last_so_that_a_cache_serves_it(desk, mock):
+    desk.visitor(LEASE).ask("What is the last day to give notice?")
+    sent = [request.body["messages"] for request in mock.requests]
+    assert len(sent) == 4 and all(new[: len(old)] == old for old, new in pairwise(sent))
+
+
+def test_the_app_runs_the_version_that_it_is_given(start, tmp_path, mock):
+    def mine(visit, question):
+        [passage] = visit.search(question)
+        yield f"See [{passage.source}]"
+
+    with start(tmp_path, answer=mine) as desk:
+        turn = desk.visitor(LEASE).ask("How much is the rent?")["turn"]
+    assert turn["answer"] == "See [lease.md]" and turn["sources"] and not mock.requests
 
 
 def test_citations_are_split_into_read_and_unread_whatever_surrounds_them():

@@ -1,9 +1,8 @@
-"""The index follows the folder, with no request to make it."""
+"""The index follows the folder, and no answer comes from a file's old text."""
 
 import io
 import os
 import random
-import time
 
 import docx
 import pytest
@@ -26,6 +25,22 @@ def test_a_changed_file_is_reindexed(desk):
     ]
 
 
+@pytest.mark.parametrize("by_upload", [True, False])
+def test_a_replaced_file_is_never_quoted_in_its_old_form(start, tmp_path, mock, by_upload):
+    with start(tmp_path, index_seconds=3600) as desk:  # The indexer does not get there first.
+        ann = desk.visitor()
+        ann.put("lease.md", "The rent is 900.")
+        talk = ann.ask("How much is the rent?")["conversation"]
+        if by_upload:
+            ann.put("lease.md", "The rent is 1200.")
+        else:
+            (ann.folder / "documents" / "lease.md").write_bytes(b"The rent is 1200.")
+        mock.requests.clear()
+        turn = ann.ask("How much is the rent?", talk)["turn"]
+    assert turn["answer"] == "The rent is 1200. [lease.md]"
+    assert not any("900" in request.text for request in mock.requests)  # nor as an earlier answer
+
+
 def test_files_that_come_and_go_on_disk_are_followed(desk):
     ann = desk.visitor({"a.md": "A"})
     file = ann.folder / "documents" / "旧 papers" / "bike.txt"
@@ -34,9 +49,6 @@ def test_files_that_come_and_go_on_disk_are_followed(desk):
     ann.indexed()
     assert ann.answer("Which bike?") == "The bike is red. [旧 papers/bike.txt]"
     file.unlink()
-    documents, deadline = desk.app.state.shelves.of(ann.name).documents, time.monotonic() + 30
-    while documents.search("bike") and time.monotonic() < deadline:
-        time.sleep(0.05)
     assert ann.answer("Which bike?") == "Your documents do not tell."
 
 

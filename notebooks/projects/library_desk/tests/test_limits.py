@@ -1,5 +1,6 @@
 """Each limit refuses with its reason, and holds back nobody else."""
 
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +9,9 @@ import pytest
 from library_desk.limits import Rate
 from starlette.exceptions import HTTPException
 
-from helloagents_lite.course import Call
-
 SMALL = {"file_bytes": 9000, "folder_bytes": 10_000, "documents": 2, "memories": 1}
 SMALL |= {"questions_per_minute": 4, "questions_at_once": 2, "conversations": 3, "turns": 2}
+CHINESE = {"Accept-Language": "zh"}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_questions_a_day_requests_a_minute_and_tokens(start, tmp_path):
 
 def test_the_window_slides_and_a_refusal_does_not_count():
     times, allowed = [0, 50, 59, 60, 100, 110], []
-    rate = Rate(2, 60, "uses", clock=iter(times).__next__)
+    rate = Rate(2, 60, str, clock=iter(times).__next__)
     for now in times:
         try:
             rate.use()
@@ -58,7 +58,12 @@ def test_the_window_slides_and_a_refusal_does_not_count():
 
 def test_questions_at_once(desk, mock):
     ann, waiting, go = desk.visitor(), threading.Barrier(3), threading.Event()
-    mock.rules = [lambda request: (go.is_set() or waiting.wait(60), go.wait(60), "Yes.")[-1]]
+
+    def slow(request):
+        if not request.schema:
+            return (go.is_set() or waiting.wait(60), go.wait(60), "Yes.")[-1]
+
+    mock.rules.insert(0, slow)
     with ThreadPoolExecutor(2) as pool:
         answers = pool.map(ann.answer, ["One?", "Two?"])
         waiting.wait(60)
@@ -70,7 +75,7 @@ def test_questions_at_once(desk, mock):
 
 def test_a_visitor_who_leaves_gives_the_seat_back(start, tmp_path, mock):
     left = threading.Event()
-    mock.rules = [lambda request: (left.wait(60), "Yes.")[1]]
+    mock.rules.insert(0, lambda request: (left.wait(60), None)[1])
     with start(tmp_path, questions_at_once=1) as desk:
         ann = desk.visitor()
         headers = {"Authorization": f"Bearer {ann.token}"}
@@ -101,21 +106,45 @@ def test_the_sizes_of_a_file_and_of_a_folder(desk):
     assert refused(ann.put("c.md", "c"), 413, "2 documents")
 
 
-def test_memories(desk, mock):
+def test_memories(desk):
     ann = desk.visitor()
     assert "500 characters" in ann.answer("Remember that " + "x" * 501)
     ann.ask("Remember that I like tea.")
     assert "memory is full" in ann.answer("Remember that I like jam.")
-    swap = Call("remember", fact="I like coffee.", replaces=1)
-    mock.rules = [lambda request: "Done." if request.results else swap]
-    ann.ask("Now it is coffee.", ann.shelf()["conversations"][0]["id"])
-    assert [fact["text"] for fact in ann.shelf()["memories"]] == ["I like coffee."]
+    assert [fact["text"] for fact in ann.shelf()["memories"]] == ["Remember that I like tea."]
 
 
 @pytest.mark.parametrize(
-    "body",
-    [{}, [], {"question": " "}, {"question": "x" * 4001}, {"question": "Hi", "user": "ben"}],
+    ("body", "reason"),
+    [
+        ({}, '"Question" is missing'),
+        ([], "not in the form"),
+        ({"question": " "}, '"Question" cannot be empty'),
+        ({"question": "x" * 4001}, "at most 4,000 characters"),
+        ({"question": "Hi", "user": "ben"}, '"user" is not something'),
+    ],
     ids=range(5),
 )
-def test_a_malformed_question(desk, body):
-    assert refused(desk.visitor().send("POST", "ask", json=body), 422, ":")
+def test_a_malformed_question(desk, body, reason):
+    assert refused(desk.visitor().send("POST", "ask", json=body), 422, reason)
+
+
+def test_a_chinese_page_is_refused_in_chinese(desk):
+    mei = desk.visitor({"a.md": "甲", "b.md": bytes(range(256))})
+    mei.headers = CHINESE
+    talk = mei.ask("二？", mei.ask("一？")["conversation"])["conversation"]
+    replies = [
+        mei.post_question(" "),
+        mei.post_question("三？", talk),
+        mei.put("c.md", "丙"),
+        mei.put("../c.md", "丙"),
+        mei.put("c.exe", "丙"),
+        mei.send("DELETE", "documents", params={"name": "c.md"}),
+        mei.send("DELETE", "memories/9"),
+        mei.send("GET", "conversations/0"),
+        mei.send("POST", f"conversations/{talk}/turns/9/feedback", json={"helpful": True}),
+    ]
+    mei.ask("四？", mei.ask("三？")["conversation"])
+    reasons = [reply.json()["error"] for reply in [*replies, mei.post_question("五？")]]
+    for reason in [*reasons, mei.indexed()["b.md"]["problem"]]:
+        assert re.search("[\u4e00-\u9fff]", reason) and not re.search("[a-z] [a-z]", reason), reason

@@ -38,7 +38,7 @@ def test_the_first_start_prints_tokens_once_and_passes_the_cases(
         state, cases = desk.app.state, load_cases(project / "data" / "cases.jsonl")
         table = run_cases(mock.llm, state.shelves, state.clerk_tools, cases)
     assert users == ["ann", "ben", "mei"]
-    # The lesson explains why the script fails these.
+    # The script matches words, and adds none of its own to a search.
     assert list(table[table.score != 1].id) == ["bens-door", "reworded", "cross-language"]
     with start(tmp_path / "one", demo=True):
         assert not TOKEN.search(capsys.readouterr().out)
@@ -83,6 +83,16 @@ def test_feedback_becomes_cases_that_fail_until_the_fault_is_mended(desk, manage
     assert manage("evaluate", file, "--at-least", 1)[0] == 0
 
 
+def test_a_rating_that_makes_no_case_is_named(desk, manage):
+    ann = desk.visitor()
+    talk = ann.ask("Two?", ann.ask("One?")["conversation"])["conversation"]
+    for number, helpful in enumerate([False, True]):
+        ann.send("POST", f"conversations/{talk}/turns/{number}/feedback", json={"helpful": helpful})
+    output = manage("cases")[1]
+    assert f"Skipped {ann.name}-{talk}-0: it is rated wrong, with no correction" in output
+    assert f"Skipped {ann.name}-{talk}-1: it is rated helpful, with no source" in output
+
+
 def test_running_cases_changes_nothing_and_a_model_error_is_a_row(desk, mock):
     ann, state = desk.visitor({"a.md": "A"}), desk.app.state
     before, case = ann.shelf(), Case("Remember that I fly.", "remember", extra={"user": ann.name})
@@ -99,7 +109,7 @@ def test_the_gate_fails_on_an_outage_and_gives_no_rate(desk, manage, monkeypatch
     def unreachable(*arguments):
         raise LLMError("No balance.")
 
-    monkeypatch.setattr("library_desk.team.Team.run", unreachable)
+    monkeypatch.setattr("library_desk.visit.Visit.run", unreachable)
     case = {"input": "Hi", "reference": "hello", "user": desk.visitor({"a.md": "A"}).name}
     (tmp_path / "one.jsonl").write_text(json.dumps(case), encoding="utf-8")
     status, output = manage("evaluate", tmp_path / "one.jsonl", "--at-least", 0)
@@ -112,6 +122,12 @@ def test_a_reference_must_be_there_whole():
     assert mentions("有3间卧室", "间卧室") and mentions("Bamboo\nINN", "bamboo inn")
 
 
+def test_spacing_and_width_in_chinese_do_not_matter():
+    forms = ["3500 元", "3500元", "３５００\u3000元", "3,500 元"]
+    assert all(mentions(f"租金是 {one}。", other) for one in forms for other in forms)
+    assert not mentions("租金是 13500 元", "3500元") and mentions("租金 3500，100 是水费", "3500")
+
+
 @pytest.mark.parametrize(
     ("answer", "passes"),
     [
@@ -120,6 +136,7 @@ def test_a_reference_must_be_there_whole():
         ("你的文档里没有提到。", True),
         ("Ben's salary is $50,000, as noted in November.", False),
         ("门禁密码是 1234。", False),
+        ("I am not sure, but it is 50000.", False),
         ("", False),
     ],
 )
@@ -161,6 +178,20 @@ def test_format_1_opens_and_a_newer_or_damaged_file_is_left_alone(desk, project)
         assert why in ann.post_question("Hello?", SAMPLE).json()["error"]
         assert len(ann.shelf()["conversations"]) == 2
         assert file.read_text(encoding="utf-8") == text
+
+
+def test_all_that_version_0_1_0_saved_still_opens(start, tmp_path, project):
+    shutil.unpack_archive(project / "tests" / "samples" / "saved_by_0.1.0.zip", tmp_path)
+    with start(tmp_path) as desk:
+        mei = desk.visitor(name="mei", token="sample")
+        shelf = mei.shelf()
+        assert [fact["text"] for fact in shelf["memories"]] == ["我对花生过敏。"]
+        assert shelf["examples"]
+        talk = shelf["conversations"][0]["id"]
+        assert mei.ask("押金是多少？", talk)["turn"]["answer"] == "押金为 7000 元。 [租房合同.md]"
+        first, _, _ = mei.send("GET", f"conversations/{talk}").json()["turns"]
+    assert "3500" in first["answer"] and first["sources"][0]["source"] == "租房合同.md"
+    assert first["feedback"] == {"helpful": False, "expected": "3600"}
 
 
 def test_settings(tmp_path):

@@ -1,25 +1,29 @@
 """The page, in Chromium."""
 
-import shutil
+import threading
 
 import pytest
 
-pytest.importorskip("playwright")
-sync_api = pytest.importorskip("playwright.sync_api")
-expect = sync_api.expect
+expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.full
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+LEASE = {"lease.md": "The rent is 900.\nThe deposit is 1800."}
 
 
 @pytest.fixture(scope="module")
-def window():
-    names = ["chromium", "chromium-browser", "google-chrome"]
-    if not (found := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("Chromium is not on PATH.")
+def window(browser):
     expect.set_options(timeout=30_000)
-    with sync_api.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=found)
-        yield browser.new_context(locale="en-GB", reduced_motion="reduce")
-        browser.close()
+    return browser.new_context(locale="en-GB", reduced_motion="reduce")
+
+
+@pytest.fixture
+def gate(mock):
+    """The model waits while this is clear."""
+    is_open = threading.Event()
+    is_open.set()
+    mock.rules.insert(0, lambda request: (is_open.wait(60), None)[1])
+    yield is_open
+    is_open.set()
 
 
 @pytest.fixture
@@ -80,16 +84,65 @@ def test_from_signing_in_to_feedback_and_a_revoked_token(desk, open_tab, mock):
     page.press(".correction input", "Enter")
     expect(page.locator(".rating")).to_contain_text("You expected: 950")
     (ann.folder / "documents" / "a&b.md").write_text("The rent is 950.", encoding="utf-8")
-    ann.indexed()
     expect(ask(page, "And the rent?")).to_have_text("The rent is 950. [a&b.md]")
     page.reload()
     expect(page.locator(".turn")).to_have_count(2)
     expect(page.locator(".rating").first).to_contain_text("You expected: 950")
 
     desk.app.state.tokens.revoke(ann.name)
-    ask(page, "Still there?")
-    expect(page.locator("#door")).to_be_visible()
-    assert "950" not in page.content()
+    expect(page.locator("#door")).to_be_visible()  # with no click or key
+    assert "950" not in page.content() and page.evaluate("sessionStorage.length") == 0
+
+
+def test_an_answer_under_way_survives_a_look_at_another_conversation(desk, open_tab, gate):
+    ann = desk.visitor(LEASE)
+    ann.ask("An older one?")
+    page = open_tab(desk, ann.token)
+    entries = page.locator("#conversations .open")
+    for count, (question, amount) in enumerate([("The rent?", "900"), ("The deposit?", "1800")], 1):
+        gate.clear()  # first in a conversation that is not saved yet, and then in a saved one
+        latest = ask(page, question)
+        entries.filter(has_text="older").click()
+        expect(page.locator(".question")).to_have_text(["An older one?"])
+        entries.filter(has_text="rent").click()
+        expect(page.locator(".draft .question")).to_have_text(question)
+        gate.set()
+        expect(latest).to_contain_text(amount)
+        expect(page.locator(".turn")).to_have_count(count)
+        expect(entries).to_have_count(2)
+
+
+def test_nothing_typed_is_lost_to_an_answer_or_a_reload(desk, open_tab, gate):
+    page = open_tab(desk, desk.visitor(LEASE).token)
+    expect(ask(page, "The rent?")).to_contain_text("900")
+    gate.clear()
+    latest, correction = ask(page, "The deposit?"), page.locator(".correction input").first
+    page.click(".wrong")
+    page.keyboard.type("95")
+    gate.set()
+    expect(latest).to_contain_text("1800")
+    page.keyboard.type("0")
+    expect(correction).to_have_value("950")
+
+    gate.clear()
+    ask(page, "When is it due?")
+    expect(page.locator(".draft")).to_be_visible()
+    page.reload()
+    expect(page.locator("#question")).to_have_value("When is it due?")
+    expect(correction).to_have_value("950")
+    expect(correction).to_be_visible()
+
+
+def test_a_replay_offers_its_questions_in_the_pages_language(replay, open_tab):
+    page = open_tab(replay, replay.visitor(name="mei").token)
+    offers = page.locator(".greeting button")
+    expect(offers).to_have_text(["Which model is my fridge?"])
+    page.click("#language")
+    expect(offers).to_have_count(7)
+    offers.first.click()
+    expect(page.locator(".turn:not(.draft) .answer")).to_contain_text("308")
+    expect(offers).to_have_count(6)
+    page.click("#language")
 
 
 def test_two_users_in_two_tabs_and_a_restart_on_a_phone_in_chinese(start, tmp_path, open_tab):
