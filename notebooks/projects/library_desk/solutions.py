@@ -48,6 +48,9 @@ def search_tool(index, user):
 
 
 # %% cited_answer
+from library_desk.citations import check_citations
+
+
 def cited_answer(question, llm, search):
     read = []
 
@@ -68,6 +71,9 @@ def cited_answer(question, llm, search):
 
 
 # %% cited_answer (wrong: forgets what the first attempt read)
+from library_desk.citations import check_citations
+
+
 def cited_answer(question, llm, search):
     read = []
 
@@ -89,6 +95,9 @@ def cited_answer(question, llm, search):
 
 
 # %% cited_answer (wrong: does not say which citation is false)
+from library_desk.citations import check_citations
+
+
 def cited_answer(question, llm, search):
     read = []
 

@@ -1,19 +1,27 @@
 """The page, in Chromium."""
 
+import shutil
 import threading
 
 import pytest
 
-expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.full
+pytest.importorskip("playwright")
+sync_api = pytest.importorskip("playwright.sync_api")
+expect = sync_api.expect
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 LEASE = {"lease.md": "The rent is 900.\nThe deposit is 1800."}
 
 
 @pytest.fixture(scope="module")
-def window(browser):
+def window():
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Chromium is not on PATH.")
     expect.set_options(timeout=30_000)
-    return browser.new_context(locale="en-GB", reduced_motion="reduce")
+    with sync_api.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=found)
+        yield browser.new_context(locale="en-GB", reduced_motion="reduce")
+        browser.close()
 
 
 @pytest.fixture
