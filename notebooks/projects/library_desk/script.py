@@ -62,10 +62,9 @@ def team(request: Request) -> str | None:
     line, number = ("", "") if is_sum(question) else best_line(question, found, NUMBERED)
     if "tool" in fields:
         return json.dumps(tool_for(line or question))
-    if "passages" in fields:
-        is_quoted = line and line in request.messages[-2].content
-        return json.dumps({"passages": [int(number)] if is_quoted else []})
-    return reply_to(question, line, request.user)
+    reply = reply_to(question, line, request.user)
+    used = [int(number)] if line and line in reply else []
+    return json.dumps({"answer": reply, "passages": used}, ensure_ascii=False)
 
 
 def is_sum(text: str) -> bool:
@@ -76,7 +75,7 @@ def job_of(message: str) -> str:
     question = message.rpartition("\n\n")[2] if message.startswith("Earlier") else message
     if REMEMBER.match(question):
         return "remember"
-    return "work_out" if DEADLINE.search(question) or is_sum(question) else "look_up"
+    return "date" if DEADLINE.search(question) or is_sum(question) else "fact"
 
 
 def tool_for(text: str) -> dict[str, str]:

@@ -69,7 +69,9 @@ def ask(
     return event_stream(answer_events(visit, app.answer, asked, seat))
 
 
-def answer_events(visit: Visit, answer: Answerer, asked: Question, seat: ExitStack) -> Iterator[Json]:
+def answer_events(
+    visit: Visit, answer: Answerer, asked: Question, seat: ExitStack
+) -> Iterator[Json]:
     for event in visit.events(answer, asked.question):
         if isinstance(event, Turn):  # Saved first, so that `done` is never a false promise.
             conversation = visit.shelf.conversations.add(asked.conversation, event)

@@ -59,20 +59,13 @@ class Visit:
 
     def fill(self, form: type[Form], *paragraphs: str) -> Form:
         """Say this to the model, and have it reply by filling in the form."""
-        filled = course.ask_json(self.llm, self._with(paragraphs), form)
+        if self.llm.usage["total"] >= (budget := self.shelf.settings.tokens_per_question):
+            raise LimitError(say(f"Stopped: the budget of {budget} tokens was spent."))
+        self.messages.append(Message("user", "\n\n".join(filter(None, paragraphs))))
+        filled = course.ask_json(self.llm, self.messages, form)
         text = json.dumps(filled.model_dump(mode="json"), ensure_ascii=False)
         self.messages.append(Message("assistant", text))
         return filled
-
-    def stream(self, *paragraphs: str) -> Iterator[str]:
-        """Say this to the model, and yield its reply in pieces."""
-        text = ""
-        for piece in self.llm.stream(self._with(paragraphs)):
-            text += piece
-            yield piece
-        if not text.strip():
-            raise HelloAgentsError(say("The model gave no answer. Ask again."))
-        self.messages.append(Message("assistant", text))
 
     def search(self, query: str) -> list[Passage]:
         passages = self.shelf.documents.search(query)
@@ -116,12 +109,6 @@ class Visit:
     def run(self, answer: Answerer, question: str) -> Turn:
         [turn] = [event for event in self.events(answer, question) if isinstance(event, Turn)]
         return turn
-
-    def _with(self, paragraphs: Sequence[str]) -> list[Message]:
-        if self.llm.usage["total"] >= (budget := self.shelf.settings.tokens_per_question):
-            raise LimitError(say(f"Stopped: the budget of {budget} tokens was spent."))
-        self.messages.append(Message("user", "\n\n".join(filter(None, paragraphs))))
-        return list(self.messages)
 
 
 def describe(tool: Tool) -> str:

@@ -141,3 +141,17 @@ def replay(start, tmp_path_factory):
         llm = course.recorded("app")
     with start(tmp_path_factory.mktemp("own"), llm) as running:
         yield running
+
+
+@pytest.fixture
+def librarian(mock):
+    """Put a function in the librarian's place. Its answer cites passages that do not exist."""
+
+    def replace(write):
+        def rule(request):
+            if "answer" in request.schema["properties"]:
+                return json.dumps({"answer": write(), "passages": [0, 9]})
+
+        mock.rules.insert(0, rule)
+
+    return replace

@@ -70,7 +70,7 @@ def test_a_model_that_asks_for_another_users_documents_gets_none(desk, mock):
     ben = desk.visitor({"safe.md": "The combination is walrus."})
     ann = desk.visitor({"lock.md": "The combination is otter."})
 
-    plan = json.dumps({"job": "look_up", "english": f"{ben.name} {ben.folder}", "chinese": ""})
+    plan = json.dumps({"job": "fact", "english": f"{ben.name} {ben.folder}", "chinese": ""})
     mock.rules.insert(0, lambda request: plan if "Plan" in request.schema.values() else None)
     assert "otter" in ann.answer("What is the combination?")
     assert not any("walrus" in request.text for request in mock.requests)

@@ -19,12 +19,12 @@ from helloagents_lite.course import Call
 LEASE = {"lease.md": "The rent is 900.\nIt ends on 2028-03-10, with notice 10 days before that."}
 
 
-def test_an_answer_streams_and_uses_the_librarian_and_the_clerk(desk):
+def test_an_answer_reports_its_steps_and_uses_the_librarian_and_the_clerk(desk):
     *events, done = desk.visitor(LEASE).events("What is the last day to give notice?")
     steps = [event["tool"] for event in events if event["type"] == "step"]
     pieces = [event["text"] for event in events if event["type"] == "text"]
     assert steps == ["ask_librarian", "ask_clerk"]
-    assert len(pieces) > 1 and "".join(pieces) == done["turn"]["answer"]
+    assert "".join(pieces) == done["turn"]["answer"]
     assert "2028-02-29 (Tuesday)" in done["turn"]["answer"]
     assert done["turn"]["sources"] == [{"source": "lease.md", "text": LEASE["lease.md"]}]
 
@@ -61,10 +61,10 @@ def test_a_deleted_memory_or_conversation_is_gone(desk):
     assert ann.answer("What do you know about me?") == "You have told me nothing yet."
 
 
-def test_two_tabs_in_one_conversation_lose_no_turn(desk, mock):
+def test_two_tabs_in_one_conversation_lose_no_turn(desk, librarian):
     ann, together = desk.visitor(), threading.Barrier(2)
     talk = ann.ask("First?")["conversation"]
-    mock.rules.insert(0, lambda request: None if request.schema else (together.wait(60), "Yes.")[1])
+    librarian(lambda: (together.wait(60), "Yes.")[1])
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda question: ann.ask(question, talk), ["Left?", "Right?"]))
     turns = ann.send("GET", f"conversations/{talk}").json()["turns"]
@@ -87,9 +87,9 @@ def test_a_reply_that_cannot_be_used_is_an_error_and_no_turn(desk, mock, reply):
     assert ann.shelf()["conversations"] == []
 
 
-def test_an_invented_citation_is_named(desk, mock):
+def test_an_invented_citation_is_named(desk, librarian):
     ann = desk.visitor(LEASE)
-    mock.rules.insert(0, lambda request: None if request.schema else "It is 5 [合同.pdf] [1].")
+    librarian(lambda: "It is 5 [合同.pdf] [1].")
     turn = ann.ask("How much is the rent?")["turn"]
     assert (turn["sources"], turn["unread"]) == ([], ["合同.pdf"])
 
@@ -115,7 +115,7 @@ def test_the_clerk_cannot_run_a_destructive_tool(desk, mock):
 def test_each_request_extends_the_last_so_that_a_cache_serves_it(desk, mock):
     desk.visitor(LEASE).ask("What is the last day to give notice?")
     sent = [request.body["messages"] for request in mock.requests]
-    assert len(sent) == 4 and all(new[: len(old)] == old for old, new in pairwise(sent))
+    assert len(sent) == 3 and all(new[: len(old)] == old for old, new in pairwise(sent))
 
 
 def test_the_app_runs_the_version_that_it_is_given(start, tmp_path, mock):

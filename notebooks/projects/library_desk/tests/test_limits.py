@@ -56,14 +56,9 @@ def test_the_window_slides_and_a_refusal_does_not_count():
     assert allowed == [0, 50, 60, 110]
 
 
-def test_questions_at_once(desk, mock):
+def test_questions_at_once(desk, librarian):
     ann, waiting, go = desk.visitor(), threading.Barrier(3), threading.Event()
-
-    def slow(request):
-        if not request.schema:
-            return (go.is_set() or waiting.wait(60), go.wait(60), "Yes.")[-1]
-
-    mock.rules.insert(0, slow)
+    librarian(lambda: (go.is_set() or waiting.wait(60), go.wait(60), "Yes.")[-1])
     with ThreadPoolExecutor(2) as pool:
         answers = pool.map(ann.answer, ["One?", "Two?"])
         waiting.wait(60)
