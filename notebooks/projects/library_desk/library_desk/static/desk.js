@@ -91,7 +91,9 @@ async function ask(question) {
   if (asked === chat) {
     sessionStorage.setItem("conversation", chat.id ?? "");
     // Only the draft is replaced, since the user may be typing a correction above it.
-    $("turns").querySelector(".draft").replaceWith(...(done.turn ? [viewOf(done.turn, done.number)] : []), ...offers());
+    const views = done.turn ? [viewOf(done.turn, done.number)] : [];
+    $("turns").querySelector(".draft").replaceWith(...views, ...offers());
+    if (!$("turns").contains(document.activeElement)) views[0]?.scrollIntoView({ block: "nearest" });
   }
   drawComposer();
   drawShelf();
