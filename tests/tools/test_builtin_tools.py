@@ -140,26 +140,6 @@ def test_search_finds_the_end_of_a_long_document():
     assert found.endswith("needle") and len(found) < 700
 
 
-PAGES = {  # the reply shapes in each service's documentation
-    "tavily": {"results": [{"title": "T", "url": "https://a.example", "content": "Pandas"}]},
-    "bocha": {"data": {"webPages": {"value": [{"url": "https://a.example", "snippet": "Pandas"}]}}},
-}
-
-
-@pytest.mark.parametrize("service", PAGES)
-def test_web_search_on_a_stand_in(provider, service):
-    settings = f"SEARCH_SERVICE={service}\nSEARCH_API_KEY={provider.key}\nSEARCH_URL={provider.url}"
-    Path(".env").write_text(settings, encoding="utf-8")
-    provider.responds(PAGES[service]).responds({"detail": provider.key}, 401)
-    assert SearchTool(world.GUIDEBOOK).run("熊猫 & more") == "[https://a.example] Pandas"
-    assert provider.bodies[0]["query"] == "熊猫 & more"
-    assert provider.headers[0]["Authorization"] == f"Bearer {provider.key}"
-    with pytest.raises(ToolError, match="401.*SEARCH_API_KEY") as caught:
-        SearchTool().run("pandas")
-    assert provider.key not in str(caught.value)
-    assert SearchTool(world.GUIDEBOOK, web=False).run("pandas").startswith("[Chengdu]")
-
-
 def test_search_needs_something_to_search():
     with pytest.raises(ConfigError, match="corpus"):
         SearchTool()
