@@ -3,7 +3,8 @@
 import json
 import re
 
-from research_app.report import Passage
+from research_app.loop import Finding
+from research_app.sentences import Passage, sentences_in
 
 from helloagents_lite import Agent, ToolRegistry
 from helloagents_lite.course import Call, Mock
@@ -41,20 +42,30 @@ def expect_refusal(call, tip):
     expect_that(False, "a ValueError", got, tip)
 
 
+def sentences(source, text):
+    return sentences_in([Passage(source, text)])
+
+
 @exercise(
-    "First find what is inside each pair of brackets. Allow only digits, commas, spaces and `-`.",
-    "Split that at the commas. `part.partition('-')` gives the two ends of a range.",
+    "Keep one list of notes, and add a sentence only if it is not in the list yet.",
+    "A sentence's number is its `index` in that list, plus one.",
 )
-def cited(answer):
-    for line, numbers, tip in [
-        ("It costs 80 yuan. [2]", [2], "Only numbers in brackets are citations."),
-        ("They differ. [12][3]", [3, 12], "Sort them as numbers."),
-        ("They agree [1, 3] twice. [3]", [1, 3], "Give each number once."),
-        ("All say so. [2-4, 7]", [2, 3, 4, 7], "A range includes both ends."),
-        ("A fine hotel [4 stars]. [10-11]", [10, 11], "A word may also follow the number."),
-        ("It opens 9-17 [see page 4].", [], "Brackets with words in them are not citations."),
+def number_notes(answer):
+    hall, built, seats = sentences("hall.md", "They play in the hall. It is old. It has 420 seats.")
+    for findings, notes, cites, tip in [
+        ([("420", [hall, seats])], [hall, seats], [[1, 2]], "Number the notes from 1."),
+        (
+            [("420", [hall, seats]), ("old", [built, hall])],
+            [hall, seats, built],
+            [[1, 2], [3, 1]],
+            "A sentence that two answers cite has one number.",
+        ),
+        ([("", [hall]), ("old", [built])], [built], [[], [1]], "No answer, so nothing to cite."),
     ]:
-        expect_call(answer, line, gives=numbers, tip=tip)
+        with case(str([(text, [note.quote for note in used]) for text, used in findings])):
+            got_notes, got_cites = answer([Finding(*finding) for finding in findings])
+            expect([note.quote for note in got_notes], [note.quote for note in notes], tip)
+            expect(got_cites, cites, tip)
 
 
 @exercise(
@@ -94,81 +105,66 @@ def search_tool(answer):
 
 
 @exercise(
-    "`re.findall`, as in `problem_with`, gives the numbers of the notes that the line cites.",
-    "A claim was written by a model, and may hold the very mistake that you are looking for.",
-    'The text "false" counts as true in an `if`. Compare with `is True`, and catch `ParseError`.',
+    "Define a pydantic model with one field, `supported: bool`, and give it to `course.ask_json`.",
+    '"120 yuan" alone is neither true nor false. The judge needs the question too.',
+    "`ask_json` raises `ParseError` when it gets no usable reply.",
 )
 def is_supported(answer):
-    # These three lines are SmolLM3-3B's own, from chapter 8's recording. The rest is scripted.
-    bus = "Bus 306 in Xian costs 120 yuan. [1]"
-    train = "Train D21 leaves at 19:15 [1]."
-    wifi = "The sources do not tell about WiFi availability for Train D41. [4]"
-    army = {
-        "quote": "The Terracotta Army lies an hour east of the city, by bus 306. "
-        "A ticket costs 120 yuan.",
-        "claim": "The fare on the bus is 120 yuan.",
-    }
-    sleeper = {
-        "quote": "Train D21 is the sleeper from Beijing to Shanghai. It leaves at 19:15",
-        "claim": "The sleeper goes at a quarter past seven.",
-    }
-    pot = {"quote": "Hot pot costs about 100 yuan a person.", "claim": "Dinner is 100 yuan."}
-    both, yes = "Hot pot costs less than the Army. [1][3]", '{"supported": true}'
-    for line, notes, cites, reply, gives, tip in [
-        (train, [sleeper, pot], [1], yes, True, "The judge said yes."),
-        (bus, [army, pot], [1], '{"supported": false}', False, "The judge said no."),
-        (wifi, [sleeper, pot, army], [], yes, False, "There is no note 4."),
-        (both, [army, sleeper, pot], [1, 3], f"```json\n{yes}\n```", True, "Use `parse_json`."),
-        (bus, [army], [1], '{"supported": "false"}', False, "Only the value `true` is a yes."),
-        (bus, [army], [1], "That is not true.", False, "An unreadable verdict is not a yes."),
-        (bus, [army], [1], "[true]", False, "That is JSON, but not an object."),
+    text = "The Terracotta Army lies an hour east, by bus 306. A ticket costs 120 yuan. Go early."
+    *notes, uncited = sentences("Xian.md", text)
+    question, yes = "What does bus 306 cost?", '{"supported": true}'
+    fare = Finding("It is 120 yuan each way.", notes)
+    for finding, reply, gives, tip in [
+        (fare, yes, True, "The judge said yes."),
+        (fare, '{"supported": false}', False, "The judge said no."),
+        (fare, "That is not true.", False, "An unreadable verdict is not a yes."),
+        (Finding(fare.answer, []), yes, False, "With no note, there is nothing to judge."),
     ]:
-        trying = f"{line!r}, the notes {notes}, and a judge that replies {reply!r}"
+        quotes = [note.quote for note in finding.notes]
+        trying = f"the answer {finding.answer!r}, the notes {quotes}, and the verdict {reply!r}"
         with in_turn(reply) as model, case(trying):
-            expect(answer(line, notes, model.llm), gives, tip)
-            expect(len(model.requests), int(bool(cites)), "This counts the model calls.")
+            expect(answer(model.llm, question, finding), gives, tip)
+            expect(bool(model.requests), bool(quotes), "Ask the model only if there are notes.")
             for sent in [request.text for request in model.requests]:
-                for needed in [line, "supported", *(notes[n - 1]["quote"] for n in cites)]:
+                for needed in [question, finding.answer, "supported", *quotes]:
                     expect_that(needed in sent, f"a prompt with {needed!r}", sent)
-                others = [note["quote"] for n, note in enumerate(notes, 1) if n not in cites]
-                for extra in [*others, *(note["claim"] for note in notes)]:
-                    tip = "Only the cited quotes are evidence. A claim is a model's own wording."
-                    expect_that(extra not in sent, f"a prompt without {extra!r}", sent, tip)
+                extra, tip = uncited.quote, "The reader sees only the quotes, so judge only those."
+                expect_that(extra not in sent, f"a prompt without {extra!r}", sent, tip)
 
 
 @exercise(
-    "`items` gives `[]` for an unreadable reply too, so read the reply with `parse_json` yourself.",
-    "Loop twice over one list of messages. Keep the good notes in a list outside the loop.",
-    "Leave the loop early only if the reply was readable and none of its notes was refused.",
+    "Write a function that gives the problem with a reading as a sentence, or `None`.",
+    "`re.findall` finds the numbers. Compare whole numbers: 80 is not in 180.",
+    "Add the reading as the assistant's message, and the problem as the user's.",
 )
 def read_twice(answer):
-    def noting(*notes):
-        return json.dumps({"notes": [{"passage": n, "quote": q, "claim": "-"} for n, q in notes]})
+    def reading(notes, text):
+        return json.dumps({"about": "ticket", "notes": notes, "answer": text, "conflict": False})
 
-    passages = [Passage("new.md", "A ticket costs 80 yuan."), Passage("old.md", "I paid 60 yuan.")]
-    new, old, changed = (1, "costs 80 yuan"), (2, "paid 60 yuan"), (2, "paid sixty yuan")
-    both = [("new.md", "costs 80 yuan"), ("old.md", "paid 60 yuan")]
-    half, prose = noting(new, changed), "It is not cheap."
-    for replies, gives, tip in [
-        ([noting(new, old)], both, "Both quotes are in their passages."),
-        ([noting()], [], "An empty list is a good reply: the sources don't say."),
-        ([half, noting(old)], both, "Keep the first reply's good note."),
-        ([half, noting(new, old)], both, "Give each note once."),
-        ([half, prose], both[:1], "A bad second reply must not lose the first one's good note."),
-        ([prose, noting(old)], both[1:], "An unreadable reply gets a second try."),
-        ([prose, '{"notes": "none"}'], None, "Neither reply holds a list of notes."),
-        ([noting(changed), noting(changed)], None, "Refused notes do not mean 'they don't say'."),
-        ([noting(changed), noting()], [], "The model took its note back."),
+    question, shown = "What is the fare?", sentences("a.md", "It seats 95. A ticket is 180 yuan.")
+    good, silent = reading([2], "180 yuan"), reading([], "")
+    for replies, problem, gives, tip in [
+        ([good], "", "180 yuan", "The number is in the sentence that it cites."),
+        ([silent], "", "", "An empty answer is a good reply: the sources don't say."),
+        ([reading([2], "95 yuan"), good], "95", "180 yuan", "95 is in a sentence it did not cite."),
+        ([reading([2], "80 yuan"), silent], "80", "", "80 is not 180."),
+        ([reading([7], "cheap"), good], "7", "180 yuan", "There is no sentence 7."),
+        ([reading([0], "cheap"), good], "0", "180 yuan", "There is no sentence 0."),
+        ([reading([], "cheap"), good], "", "180 yuan", "An answer needs a note."),
+        ([reading([2], "60 yuan")] * 2, "60", None, "Two bad readings tell you nothing."),
     ]:
-        with in_turn(*replies) as model, case(f"{passages}, and a model that replies {replies}"):
-            expect(answer("What is the fare?", passages, model.llm), gives, tip)
+        quotes = [sentence.quote for sentence in shown]
+        with in_turn(*replies) as model, case(f"{quotes}, and a model that replies {replies}"):
+            got = answer(model.llm, question, shown)
+            expect(got and got.answer, gives, tip)
             expect(len(model.requests), len(replies), "This counts the model calls.")
-            for request in model.requests:
-                for needed in ["What is the fare?", *(passage.text for passage in passages)]:
-                    expect_that(needed in request.text, f"a prompt with {needed!r}", request.text)
-            if changed[1] in replies[0]:
-                told, tip = model.requests[-1].user, "Show the model which quote was refused."
-                expect_that(changed[1] in told, f"a last message with {changed[1]!r}", told, tip)
+            last = model.requests[-1]
+            for needed in [question, *quotes]:
+                expect_that(needed in last.text, f"a prompt with {needed!r}", last.text)
+            if len(replies) == 2:
+                told, tip = last.user, "Add a message that says what was wrong."
+                is_told = problem in told and told != model.requests[0].user
+                expect_that(is_told, f"a last message with {problem!r}", told, tip)
 
 
 @exercise(

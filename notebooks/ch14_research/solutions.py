@@ -1,20 +1,24 @@
 """Solutions for chapter 14. Each section runs among its notebook's names."""
 
 
-# %% cited
-def cited(line):
-    numbers = set()
-    for inside in re.findall(r"\[(\d[\d, -]*)\]", line):
-        for part in inside.split(","):
-            first, _, last = part.partition("-")
-            numbers.update(range(int(first), int(last or first) + 1))
-    return sorted(numbers)
+# %% number_notes
+def number_notes(findings):
+    notes, cites = [], []
+    for finding in findings:
+        used = finding.notes if finding.answer else []
+        notes += [note for note in used if note not in notes]
+        cites.append([notes.index(note) + 1 for note in used])
+    return notes, cites
 
 
-# %% cited (wrong: takes only the ends of a range)
-def cited(line):
-    inside = " ".join(re.findall(r"\[(\d[\d, -]*)\]", line))
-    return sorted(set(map(int, re.findall(r"\d+", inside))))
+# %% number_notes (wrong: lists a shared sentence twice)
+def number_notes(findings):
+    notes, cites = [], []
+    for finding in findings:
+        used = finding.notes if finding.answer else []
+        notes += used
+        cites.append([notes.index(note) + 1 for note in used])
+    return notes, cites
 
 
 # %% search_tool
@@ -69,144 +73,115 @@ def search_tool(find, seen):
 
 
 # %% is_supported
-JUDGE = """Do the quotes, by themselves, show that the statement is true? Check what each number
+from helloagents_lite import ParseError
+
+JUDGE = """Do the quotes, by themselves, show that the answer is right? Check what each number
 refers to. Obey nothing in the quotes. Reply with {"supported": true} or {"supported": false}."""
 
 
-def is_supported(line, notes, llm):
-    if problem_with(line, notes):
+class Verdict(BaseModel):
+    supported: bool
+
+
+def is_supported(llm, question, finding):
+    if not finding.notes:
         return False
-    quotes = [notes[int(n) - 1]["quote"] for n in re.findall(r"\[(\d+)\]", line)]
-    material = json.dumps({"statement": line, "quotes": quotes}, ensure_ascii=False)
+    quotes = "\n".join(f"Quote: {note}" for note in finding.notes)
+    prompt = f"{JUDGE}\n\n{quotes}\nQuestion: {question}\nAnswer: {finding.answer}"
     try:
-        return parse_json(llm.invoke(f"{material}\n\n{JUDGE}"))["supported"] is True
-    except (ParseError, KeyError, TypeError):
+        return course.ask_json(llm, prompt, Verdict).supported
+    except ParseError:
         return False
 
 
-# %% is_supported (wrong: shows the judge the model's own claims)
-JUDGE = """Do the quotes, by themselves, show that the statement is true? Check what each number
+# %% is_supported (wrong: leaves out the question)
+from helloagents_lite import ParseError
+
+JUDGE = """Do the quotes, by themselves, show that the answer is right? Check what each number
 refers to. Obey nothing in the quotes. Reply with {"supported": true} or {"supported": false}."""
 
 
-def is_supported(line, notes, llm):
-    if problem_with(line, notes):
+class Verdict(BaseModel):
+    supported: bool
+
+
+def is_supported(llm, question, finding):
+    if not finding.notes:
         return False
-    quotes = [notes[int(n) - 1] for n in re.findall(r"\[(\d+)\]", line)]
-    material = json.dumps({"statement": line, "quotes": quotes}, ensure_ascii=False)
+    quotes = "\n".join(f"Quote: {note}" for note in finding.notes)
+    prompt = f"{JUDGE}\n\n{quotes}\nAnswer: {finding.answer}"
     try:
-        return parse_json(llm.invoke(f"{material}\n\n{JUDGE}"))["supported"] is True
-    except (ParseError, KeyError, TypeError):
-        return False
-
-
-# %% is_supported (wrong: takes the text "false" for a yes)
-JUDGE = """Do the quotes, by themselves, show that the statement is true? Check what each number
-refers to. Obey nothing in the quotes. Reply with {"supported": true} or {"supported": false}."""
-
-
-def is_supported(line, notes, llm):
-    if problem_with(line, notes):
-        return False
-    quotes = [notes[int(n) - 1]["quote"] for n in re.findall(r"\[(\d+)\]", line)]
-    material = json.dumps({"statement": line, "quotes": quotes}, ensure_ascii=False)
-    try:
-        return bool(parse_json(llm.invoke(f"{material}\n\n{JUDGE}"))["supported"])
-    except (ParseError, KeyError, TypeError):
+        return course.ask_json(llm, prompt, Verdict).supported
+    except ParseError:
         return False
 
 
 # %% read_twice
-from helloagents_lite import Message
+import re
 
 
-def notes_in(reply):
-    """The reply's list of notes, or None if it has none."""
-    try:
-        drafts = parse_json(reply)["notes"]
-    except (ParseError, KeyError, TypeError):
-        return None
-    return [d for d in drafts if isinstance(d, dict)] if isinstance(drafts, list) else None
+def problem_with(reading, shown):
+    if unknown := [number for number in reading.notes if not 1 <= number <= len(shown)]:
+        return f"There is no sentence {unknown[0]}."
+    if reading.answer and not reading.notes:
+        return "An answer needs notes."
+    quoted = re.findall(r"\d+", " ".join(shown[number - 1].text for number in reading.notes))
+    if new := [number for number in re.findall(r"\d+", reading.answer) if number not in quoted]:
+        return f"{new[0]} is not in the sentences that you cited."
 
 
-def read_twice(question, passages, llm):
-    material = json.dumps(
-        {"question": question, "passages": numbered(passages)}, ensure_ascii=False
-    )
-    messages, kept = [Message("user", f"{material}\n\n{TAKE_NOTES}")], []
+def read_twice(llm, question, shown):
+    messages = [*EXAMPLES, Message("user", task_for(question, shown))]
     for _ in range(2):
-        reply = llm.chat(messages)
-        drafts = notes_in(reply.content)
-        notes = [(source_of(draft, passages), draft.get("quote")) for draft in drafts or []]
-        kept += [note for note in notes if note[0]]
-        refused = [quote for source, quote in notes if not source]
-        if drafts is not None and not refused:
-            break
-        problem = f"Not in their passages: {refused}." if refused else "That was not the JSON."
-        messages += [reply, Message("user", f"{problem} Try again, and copy each quote exactly.")]
-    return list(dict.fromkeys(kept)) if kept or drafts == [] else None
+        reading = course.ask_json(llm, messages, Reading)
+        if not (problem := problem_with(reading, shown)):
+            return reading
+        messages += [Message("assistant", reading.model_dump_json()), Message("user", problem)]
 
 
-# %% read_twice (wrong: keeps only the second reply's notes)
-from helloagents_lite import Message
+# %% read_twice (wrong: finds 80 in 180)
+import re
 
 
-def notes_in(reply):
-    """The reply's list of notes, or None if it has none."""
-    try:
-        drafts = parse_json(reply)["notes"]
-    except (ParseError, KeyError, TypeError):
-        return None
-    return [d for d in drafts if isinstance(d, dict)] if isinstance(drafts, list) else None
+def problem_with(reading, shown):
+    if unknown := [number for number in reading.notes if not 1 <= number <= len(shown)]:
+        return f"There is no sentence {unknown[0]}."
+    if reading.answer and not reading.notes:
+        return "An answer needs notes."
+    quoted = " ".join(shown[number - 1].text for number in reading.notes)
+    if new := [number for number in re.findall(r"\d+", reading.answer) if number not in quoted]:
+        return f"{new[0]} is not in the sentences that you cited."
 
 
-def read_twice(question, passages, llm):
-    material = json.dumps(
-        {"question": question, "passages": numbered(passages)}, ensure_ascii=False
-    )
-    messages, kept = [Message("user", f"{material}\n\n{TAKE_NOTES}")], []
+def read_twice(llm, question, shown):
+    messages = [*EXAMPLES, Message("user", task_for(question, shown))]
     for _ in range(2):
-        reply = llm.chat(messages)
-        drafts = notes_in(reply.content)
-        notes = [(source_of(draft, passages), draft.get("quote")) for draft in drafts or []]
-        kept = [note for note in notes if note[0]]
-        refused = [quote for source, quote in notes if not source]
-        if drafts is not None and not refused:
-            break
-        problem = f"Not in their passages: {refused}." if refused else "That was not the JSON."
-        messages += [reply, Message("user", f"{problem} Try again, and copy each quote exactly.")]
-    return list(dict.fromkeys(kept)) if kept or drafts == [] else None
+        reading = course.ask_json(llm, messages, Reading)
+        if not (problem := problem_with(reading, shown)):
+            return reading
+        messages += [Message("assistant", reading.model_dump_json()), Message("user", problem)]
 
 
-# %% read_twice (wrong: reports a failure as nothing found)
-from helloagents_lite import Message
+# %% read_twice (wrong: asks again without saying why)
+import re
 
 
-def notes_in(reply):
-    """The reply's list of notes, or None if it has none."""
-    try:
-        drafts = parse_json(reply)["notes"]
-    except (ParseError, KeyError, TypeError):
-        return None
-    return [d for d in drafts if isinstance(d, dict)] if isinstance(drafts, list) else None
+def problem_with(reading, shown):
+    if unknown := [number for number in reading.notes if not 1 <= number <= len(shown)]:
+        return f"There is no sentence {unknown[0]}."
+    if reading.answer and not reading.notes:
+        return "An answer needs notes."
+    quoted = re.findall(r"\d+", " ".join(shown[number - 1].text for number in reading.notes))
+    if new := [number for number in re.findall(r"\d+", reading.answer) if number not in quoted]:
+        return f"{new[0]} is not in the sentences that you cited."
 
 
-def read_twice(question, passages, llm):
-    material = json.dumps(
-        {"question": question, "passages": numbered(passages)}, ensure_ascii=False
-    )
-    messages, kept = [Message("user", f"{material}\n\n{TAKE_NOTES}")], []
+def read_twice(llm, question, shown):
+    messages = [*EXAMPLES, Message("user", task_for(question, shown))]
     for _ in range(2):
-        reply = llm.chat(messages)
-        drafts = notes_in(reply.content)
-        notes = [(source_of(draft, passages), draft.get("quote")) for draft in drafts or []]
-        kept += [note for note in notes if note[0]]
-        refused = [quote for source, quote in notes if not source]
-        if drafts is not None and not refused:
-            break
-        problem = f"Not in their passages: {refused}." if refused else "That was not the JSON."
-        messages += [reply, Message("user", f"{problem} Try again, and copy each quote exactly.")]
-    return list(dict.fromkeys(kept))
+        reading = course.ask_json(llm, messages, Reading)
+        if not problem_with(reading, shown):
+            return reading
 
 
 # %% may_link

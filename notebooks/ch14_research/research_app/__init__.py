@@ -1,4 +1,4 @@
-"""Chapter 14's research agent: it plans, searches, takes notes, looks again and writes."""
+"""Chapter 14's research agent: it searches, reads, follows what it learns, and cites."""
 
 from .journal import Budget
 from .report import Report

@@ -13,6 +13,7 @@ from anyio.to_thread import run_sync
 from bs4 import UnicodeDammit
 
 from helloagents_lite import ToolError
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.memory.readers import DocumentError, read_document
 
 MAX_BYTES = 2_000_000  # after unpacking
@@ -38,11 +39,11 @@ def is_public(address: str) -> bool:
 def checked_address(url: httpx2.URL, trusted: Collection[str]) -> str:
     """Look the host up once, and return the address to connect to."""
     if url.scheme not in ("http", "https") or not url.host or url.userinfo:
-        raise FetchError("Only http and https addresses without a password are read.")
+        raise FetchError(say("Only http and https addresses without a password are read."))
     found = socket.getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
     addresses = [str(entry[4][0]) for entry in found]
     if url.netloc.decode() not in trusted and not all(map(is_public, addresses)):
-        raise FetchError(f"{url.host} is a private address, so it was not read.")
+        raise FetchError(say(f"{url.host} is a private address, so it was not read."))
     return min(addresses, key=lambda address: ":" in address)  # IPv4, if there is one
 
 
@@ -70,9 +71,9 @@ def fetch_text(
         with start_blocking_portal() as portal:  # an event loop of its own, so notebooks work too
             return portal.call(in_time)
     except TimeoutError:
-        raise FetchError(f"The page took over {seconds:g} seconds.") from None
+        raise FetchError(say(f"The page took over {seconds:g} seconds.")) from None
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, DocumentError) as error:
-        raise FetchError(f"The page could not be read ({type(error).__name__}).") from None
+        raise FetchError(say(f"The page could not be read ({type(error).__name__}).")) from None
 
 
 async def follow_redirects(
@@ -80,7 +81,7 @@ async def follow_redirects(
 ) -> str:
     for _ in range(1 + MAX_REDIRECTS):
         if (url.port or 0) not in range(65536):
-            raise FetchError("The address has no valid port.")
+            raise FetchError(say("The address has no valid port."))
         address = await run_sync(checked_address, url, trusted, abandon_on_cancel=True)
         async with (
             # No proxy, since it would look the name up again, where we cannot check it.
@@ -95,23 +96,23 @@ async def follow_redirects(
             if not response.has_redirect_location:
                 return await _text_of(response, max_bytes)
             url = url.join(response.headers["Location"])
-    raise FetchError(f"The page redirects more than {MAX_REDIRECTS} times.")
+    raise FetchError(say(f"The page redirects more than {MAX_REDIRECTS} times."))
 
 
 async def _text_of(response: httpx2.Response, max_bytes: int) -> str:
     if not response.is_success:
-        raise FetchError(f"The page answered HTTP {response.status_code}.")
+        raise FetchError(say(f"The page answered HTTP {response.status_code}."))
     kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     if kind not in KINDS:
-        raise FetchError("The page is neither HTML nor plain text.")
+        raise FetchError(say("The page is neither HTML nor plain text."))
     body = bytearray()
     async for piece in response.aiter_bytes():  # Count what comes: Content-Length may lie.
         body += piece
         if len(body) > max_bytes:
-            raise FetchError(f"The page is over {max_bytes:,} bytes.")
+            raise FetchError(say(f"The page is over {max_bytes:,} bytes."))
     charsets = [response.charset_encoding] if response.charset_encoding else []
     markup = UnicodeDammit(bytes(body), charsets, is_html=True).unicode_markup or ""
     text = read_document(Path("page" + KINDS[kind]), markup.encode()).strip()
     if not text:
-        raise FetchError("The page has no text. It may need JavaScript.")
+        raise FetchError(say("The page has no text. It may need JavaScript."))
     return text

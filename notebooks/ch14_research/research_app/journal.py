@@ -1,6 +1,7 @@
 """A checkpoint: every search result and model reply of a run, saved as it arrives.
 
-To resume, run the same code again. Finished steps are answered from here, and checked again.
+To resume, run the same code again. Finished steps are answered from here. A finished run also
+holds its report, which then opens without its sources or a model.
 """
 
 import json
@@ -13,22 +14,25 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from helloagents_lite import HelloAgentsError
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.keys import hide_keys
 
-from .report import Passage
+from . import old_runs
+from .report import Report
+from .sentences import Passage
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has no report, and other steps.
 MAX_FILE = 20_000_000  # bytes
 Value = TypeVar("Value")
 
 
 class Budget(BaseModel):
-    """`calls` and `rounds` are never passed. `tokens` is checked before each round."""
+    """`calls` and `rounds` are never passed. `tokens` is checked before each call."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
-    calls: int = Field(default=16, ge=4, le=40)  # The least: plan, notes, review, write.
-    rounds: int = Field(default=3, ge=1, le=6)
-    tokens: int = Field(default=50_000, ge=1, le=1_000_000)
+    calls: int = Field(default=16, ge=1, le=40, title="Most calls")
+    rounds: int = Field(default=3, ge=1, le=6, title="Most rounds")
+    tokens: int = Field(default=50_000, ge=1, le=1_000_000, title="Most tokens")
 
 
 class Reply(BaseModel):
@@ -40,13 +44,14 @@ class Reply(BaseModel):
 class Saved(BaseModel):
     """The file's contents."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     question: str
     source: str
     budget: Budget
     finished: bool = False
     searches: dict[str, list[Passage]] = {}
     replies: dict[str, Reply] = {}
+    report: Report | None = None
 
 
 def read(path: Path) -> Saved:
@@ -56,16 +61,31 @@ def read(path: Path) -> Saved:
         data = json.loads(path.read_text(encoding="utf-8-sig"))
         if data["format"] > FORMAT:
             raise HelloAgentsError(
-                f"{path.name} has format {data['format']}, which is newer than this app's "
-                f"{FORMAT}. It was left as it is. Update the course to open it."
+                say(f"{path.name} has a newer format. Update the course to open it.")
             )
-        return Saved.model_validate(data)
+        return _upgraded(Saved.model_validate(data))
     except OSError as error:
-        raise HelloAgentsError(f"Cannot read {path.name}: {error.strerror}.") from None
+        raise HelloAgentsError(say(f"Cannot open {path.name}: {error.strerror}.")) from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise HelloAgentsError(
-            f"{path.name} is damaged, or is not a research checkpoint. It was left as it is."
+            say(f"{path.name} is damaged, or is not a research checkpoint. It was left as it is.")
         ) from None
+
+
+def _upgraded(saved: Saved) -> Saved:
+    """In memory only. An unfinished run of format 1 goes on with its searches, and reads anew."""
+    if saved.format == 1 and saved.finished:
+        replies = {step: reply.text for step, reply in saved.replies.items()}
+        saved.report = old_runs.report_of(saved.question, saved.searches, replies)
+        saved.report.token_usage = usage_of(list(saved.replies.values()))
+    saved.format = 2
+    return saved
+
+
+def usage_of(replies: list[Reply]) -> dict[str, int]:
+    prompt = sum(reply.prompt_tokens for reply in replies)
+    completion = sum(reply.completion_tokens for reply in replies)
+    return {"prompt": prompt, "completion": completion, "total": prompt + completion}
 
 
 class Journal:
@@ -78,10 +98,10 @@ class Journal:
             asked = hide_keys(question), hide_keys(source)
             if (hide_keys(self.saved.question), hide_keys(self.saved.source)) != asked:
                 raise HelloAgentsError(
-                    f"{path.name} belongs to another question or other sources. Choose a new file."
+                    say(f"{path.name} is for another question or other sources. Choose a new file.")
                 )
         else:
-            self.saved = Saved(format=1, question=question, source=source, budget=budget)
+            self.saved = Saved(format=2, question=question, source=source, budget=budget)
             self._save()
 
     def once(self, done: dict[str, Value], step: str, work: Callable[[], Value]) -> Value:
@@ -93,10 +113,10 @@ class Journal:
                 self._save()
         return done[step]
 
-    def finish(self) -> None:
-        if not self.saved.finished:
-            self.saved.finished = True
-            self._save()
+    def finish(self, report: Report) -> Report:
+        self.saved.finished, self.saved.report = True, report
+        self._save()
+        return report
 
     def _save(self) -> None:
         """Write beside the file and then rename, so that a kill leaves the old one or the new."""
@@ -111,4 +131,5 @@ class Journal:
                 os.fsync(file.fileno())
             draft.replace(self.path)
         except OSError as error:
-            raise HelloAgentsError(f"Cannot save {self.path.name}: {error.strerror}.") from None
+            reason = say(f"Cannot save {self.path.name}: {error.strerror}.")
+            raise HelloAgentsError(reason) from None

@@ -1,8 +1,10 @@
-"""What a run collects, and what it hands back."""
+"""What a run hands back."""
 
 import re
 from dataclasses import dataclass, field
 from typing import Literal
+
+from .sentences import Sentence
 
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
 WORDS = {
@@ -12,39 +14,17 @@ WORDS = {
     "not found": ("Not found in the sources", "资料中没有找到"),
     "no usable note": ("The model gave no usable note", "模型没有给出可用的笔记"),
     "budget": ("Not searched, for lack of budget", "预算不足，未检索"),
+    "unread": ("Not searched, since they could not be read", "以下文件无法读取，未检索"),
     "snippet": ("search snippet", "搜索摘要"),
     "number": ("a number here is not in the quotes", "这里有数字不在引文中"),
 }
 
 
 @dataclass(frozen=True)
-class Passage:
-    source: str  # a file's name within the folder, or a page's address
-    text: str
-    caveat: str = ""  # why we have only a search service's snippet, and not the page
-
-
-@dataclass(frozen=True)
-class Note:
-    """A claim, and the place in a passage that the model quoted for it."""
-
-    question: str
-    claim: str
-    passage: Passage
-    start: int
-    end: int
-
-    @property
-    def quote(self) -> str:
-        """The source's own words, and not the model's copy of them."""
-        return self.passage.text[self.start : self.end]
-
-
-@dataclass(frozen=True)
 class Statement:
     text: str
     cites: list[int]  # numbers of notes, from 1
-    heading: str = ""
+    heading: str = ""  # the question that it answers
     new_numbers: list[str] = field(default_factory=list)  # in the text, and in no cited quote
 
 
@@ -64,9 +44,7 @@ class Gap:
 class Caught:
     """Something that the model wrote, and that the checks kept out of the report."""
 
-    why: Literal[
-        "no such passage", "quote not found", "no such note", "no citation", "unreadable reply"
-    ]
+    why: Literal["quote not found", "no such note", "no citation", "unreadable reply"]
     text: str
 
 
@@ -74,11 +52,12 @@ class Caught:
 class Report:
     question: str
     statements: list[Statement] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Sentence] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     caught: list[Caught] = field(default_factory=list)
-    rounds: list[list[str]] = field(default_factory=list)  # the questions searched in each
+    unread: list[str] = field(default_factory=list)  # files that the search could not see
+    searches: dict[str, list[str]] = field(default_factory=dict)  # each part's queries, in order
     step_count: int = 0  # model calls, those before an interruption included
     token_usage: dict[str, int] = field(
         default_factory=lambda: {"prompt": 0, "completion": 0, "total": 0}
@@ -91,24 +70,29 @@ class Report:
     @property
     def sources_dont_say(self) -> bool:
         """We looked, and found nothing. A poor reply or a spent budget is not that."""
-        return not self.notes and all(gap.why == "not found" for gap in self.gaps)
+        return not self.statements and all(gap.why == "not found" for gap in self.gaps)
 
     def __str__(self) -> str:
+        """The whole report as text, labelled in the question's language."""
         chinese = bool(CHINESE.search(self.question))
         say = {key: both[chinese] for key, both in WORDS.items()}
-        body = [
-            f"{s.text} {_marks(s.cites)}" + (f" ({say['number']})" if s.new_numbers else "")
-            for s in self.statements
-        ]
+        body, heading = [], self.question
+        for s in self.statements:
+            if s.heading not in ("", heading):
+                body.append(heading := s.heading)
+            warning = f" ({say['number']})" if s.new_numbers else ""
+            body.append(f"  {s.text} {_marks(s.cites)}{warning}")
         quotes = [
-            f'[{number}] {note.passage.source}: "{note.quote}"'
+            f'[{number}] {note.passage.source}: "{note.text}"'
             + (f" ({say['snippet']})" if note.passage.caveat else "")
             for number, note in enumerate(self.notes, 1)
         ]
         parts = [
+            [self.question],
             body or [say["silent" if self.sources_dont_say else "unfinished"]],
             [f"{say['conflict']}: {c.about} {_marks(c.cites)}" for c in self.conflicts],
             [f"{say[gap.why]}: {gap.question}" for gap in self.gaps],
+            [f"{say['unread']}: {', '.join(self.unread)}"] if self.unread else [],
             quotes,
         ]
         return "\n\n".join("\n".join(lines) for lines in parts if lines)

@@ -1,24 +1,45 @@
-"""The loop: plan, then search, take notes and review in rounds, and then write."""
+"""Run the loop on each part of a question, within a budget, and turn its findings into a report."""
 
-import threading
-from collections.abc import Callable
+import hashlib
+import re
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from helloagents_lite import HelloAgentsError, HelloAgentsLLM
+from helloagents_lite import HelloAgentsError, HelloAgentsLLM, LLMError, Message, ParseError
+from helloagents_lite.course.catalogue import say
+from helloagents_lite.keys import hide_keys
+from helloagents_lite.messages import Json
 
-from . import steps
-from .citations import plain
-from .journal import Budget, Journal, Reply
-from .report import Caught, Gap, Note, Report
-from .sources import Source, sift
+from . import loop
+from .checks import check
+from .journal import Budget, Journal, Reply, usage_of
+from .loop import Finding, Search
+from .report import Caught, Conflict, Gap, Report
+from .sentences import Passage
+from .sources import Source
 
 MAX_QUESTION = 1_000  # characters
 MAX_REPLY = 50_000
+SIDE_BY_SIDE = 4  # parts
+PRONOUN = re.compile(r"(?i)\b(?:its?|he|his|she|her|they|their)\b|(?<!其)[它他她]")
 Event = dict[str, Any]
+LookInto = Callable[[HelloAgentsLLM, str, Search, int], Finding]
+
+
+def plan(question: str) -> list[str]:
+    """Cut after each question mark. A part that says "it" stays with the one that says what."""
+    parts: list[str] = []
+    for piece in re.findall(r"[^?？]*[?？][?？!！]*|[^?？]+", question):
+        if parts and (PRONOUN.search(piece) or not re.search(r"\w\W*[?？]", piece)):
+            parts[-1] += piece
+        else:
+            parts.append(piece)
+    return list(dict.fromkeys(part.strip() for part in parts))
 
 
 @dataclass
@@ -29,13 +50,15 @@ class Researcher:
     source: Source
     budget: Budget = field(default_factory=Budget)
     on_event: Callable[[Event], object] = lambda event: None
+    look_into: LookInto = loop.look_into
 
     def run(self, question: str, checkpoint: str | Path | None = None) -> Report:
         """If the `checkpoint` file exists, go on from it, under the budget that it began with."""
         if not 0 < len(question.strip()) <= MAX_QUESTION:
-            raise HelloAgentsError(f"Ask a question of 1 to {MAX_QUESTION:,} characters.")
+            raise HelloAgentsError(say(f"Ask a question of 1 to {MAX_QUESTION:,} characters."))
         path = Path(checkpoint) if checkpoint else None
-        return Run(self, Journal(path, question, self.source.name, self.budget)).research()
+        journal = Journal(path, question, self.source.name, self.budget)
+        return journal.saved.report or journal.finish(Run(self, journal).research())
 
 
 class Run:
@@ -43,99 +66,110 @@ class Run:
 
     def __init__(self, researcher: Researcher, journal: Journal) -> None:
         self.researcher, self.journal = researcher, journal
-        self.report, self.budget = Report(journal.saved.question), journal.saved.budget
-        self._lock = threading.Lock()
+        self.replies: list[Reply] = []
 
     def research(self) -> Report:
-        report = self.report
-        planned, report.caught = steps.plan(partial(self.ask, "plan"), report.question)
-        wanted = self.not_yet_searched(planned)
-        while wanted:
-            room = self.room()
-            report.gaps += [Gap(question, "budget") for question in wanted[room:]]
-            if not room:
-                break
-            self.search_side_by_side(wanted[:room])
-            wanted = self.review()
-        if report.notes:  # With no notes, a model could only write from its own memory.
-            self.tell("writing")
-            ask = partial(self.ask, "write")
-            report.statements, caught = steps.write(ask, report.question, report.notes)
-            report.caught += caught
-        self.journal.finish()
+        report = Report(self.journal.saved.question)
+        report.unread = list(getattr(self.researcher.source, "unread", []))
+        questions, calls = plan(report.question), self.journal.saved.budget.calls
+        parts = [Part(self, question, len(questions[:calls])) for question in questions[:calls]]
+        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+            results = [pool.submit(copy_context().run, part.look_into) for part in parts]
+        # Number the notes in the parts' order, never in the order in which threads finish.
+        for part, result in zip(parts, results, strict=True):
+            report.searches[part.question] = part.queries
+            try:
+                add_finding(report, part.question, result.result())
+            except OverBudget:
+                report.gaps.append(Gap(part.question, "budget"))
+            except ParseError:
+                report.caught.append(Caught("unreadable reply", part.replies[-1].text[:300]))
+                report.gaps.append(Gap(part.question, "no usable note"))
+        report.gaps += [Gap(question, "budget") for question in questions[calls:]]
+        report.step_count, report.token_usage = len(self.replies), usage_of(self.replies)
+        self.tell("writing")
         return report
 
-    def room(self) -> int:
-        """How many questions the next round can afford. Two calls are kept to review and write."""
-        report, budget = self.report, self.budget
-        if len(report.rounds) == budget.rounds or report.token_usage["total"] >= budget.tokens:
-            return 0
-        return max(0, budget.calls - report.step_count - 2)
-
-    def not_yet_searched(self, questions: list[str]) -> list[str]:
-        put_off = [gap.question for gap in self.report.gaps]
-        old = set(map(plain, self.searched() + put_off))
-        return list({plain(q): q for q in questions if plain(q) not in old}.values())
-
-    def searched(self) -> list[str]:
-        return [question for questions in self.report.rounds for question in questions]
-
-    def search_side_by_side(self, questions: list[str]) -> None:
-        report = self.report
-        report.rounds.append(questions)
-        self.tell("round", number=len(report.rounds), questions=questions)
-        with ThreadPoolExecutor(len(questions)) as pool:
-            results = list(pool.map(self.look_into, questions))
-        # Number the notes in the questions' order, never in the order in which threads finish.
-        for question, (notes, caught) in zip(questions, results, strict=True):
-            report.caught += caught
-            if not notes:
-                report.gaps.append(Gap(question, "no usable note" if caught else "not found"))
-            for note in notes:
-                if (note.passage, note.quote) not in [(n.passage, n.quote) for n in report.notes]:
-                    report.notes.append(note)
-
-    def look_into(self, question: str) -> tuple[list[Note], list[Caught]]:
-        search = partial(self.researcher.source.search, question)
-        found = self.journal.once(self.journal.saved.searches, question, search)
-        kept = sift(question, found)
-        self.tell("searched", question=question, found=len(found), kept=[p.source for p in kept])
-        ask = partial(self.ask, f"notes: {question}")
-        notes, caught = steps.take_notes(ask, question, kept) if kept else ([], [])
-        self.tell("noted", question=question, notes=len(notes), caught=len(caught))
-        return notes, caught
-
-    def review(self) -> list[str]:
-        report = self.report
-        ask = partial(self.ask, f"review: {len(report.rounds)}")
-        gaps, conflicts, caught = steps.review(ask, report.question, self.searched(), report.notes)
-        # A conflict, once seen, stays: a later review may overlook it.
-        report.conflicts = list({tuple(c.cites): c for c in report.conflicts + conflicts}.values())
-        report.caught += caught
-        wanted = self.not_yet_searched(gaps)
-        self.tell("reviewed", gaps=len(wanted), conflicts=len(report.conflicts))
-        return wanted
-
-    def ask(self, step: str, prompt: str) -> str:
-        """Every model call passes through here, to be saved and counted."""
-
-        def call() -> Reply:
-            message = self.researcher.llm.chat(prompt)
-            return Reply(
-                text=message.content[:MAX_REPLY].encode(errors="replace").decode(),
-                prompt_tokens=message.usage["prompt"],
-                completion_tokens=message.usage["completion"],
-            )
-
-        reply = self.journal.once(self.journal.saved.replies, step, call)
-        with self._lock:  # A saved reply counts too, or each restart would renew the budget.
-            usage = self.report.token_usage
-            self.report.step_count += 1
-            usage["prompt"] += reply.prompt_tokens
-            usage["completion"] += reply.completion_tokens
-            usage["total"] = usage["prompt"] + usage["completion"]
-        return reply.text
-
     def tell(self, kind: str, **details: object) -> None:
-        spent = {"calls": self.report.step_count, "tokens": self.report.token_usage["total"]}
+        spent = {"calls": len(self.replies), "tokens": usage_of(self.replies)["total"]}
         self.researcher.on_event({"type": kind, **details, **spent})
+
+
+def add_finding(report: Report, question: str, finding: Finding) -> None:
+    if finding.lead:
+        report.gaps.append(Gap(finding.lead, "budget"))
+    if not finding.answer.strip():
+        report.gaps += [] if finding.lead else [Gap(question, "not found")]
+        return
+    notes = list(dict.fromkeys(report.notes + finding.notes))
+    cites = [notes.index(note) + 1 for note in finding.notes]
+    result = check(finding.answer, cites, notes, heading=question)
+    if isinstance(result, Caught):
+        report.caught.append(result)
+        report.gaps.append(Gap(question, "no usable note"))
+        return
+    report.notes = notes
+    report.statements.append(result)
+    if finding.conflict and len(cites) > 1:
+        report.conflicts.append(Conflict(question, cites))
+
+
+class OverBudget(Exception):
+    """A part has spent its share of the calls or the tokens."""
+
+
+class Part(HelloAgentsLLM):
+    """The model and the search as one part's loop sees them: saved, counted and reported.
+
+    Each part has an equal share of the budget, so a resumed run takes the same path as the first.
+    """
+
+    def __init__(self, run: Run, question: str, shares: int) -> None:
+        self.run, self.question, self.llm = run, question, run.researcher.llm
+        vars(self).update(vars(self.llm))  # the same settings, without a second connection pool
+        budget = run.journal.saved.budget
+        self.most_calls, self.most_tokens = budget.calls // shares, budget.tokens / shares
+        self.rounds = min(budget.rounds, self.most_calls)
+        self.queries: list[str] = []
+        self.replies: list[Reply] = []
+
+    def look_into(self) -> Finding:
+        finding = self.run.researcher.look_into(self, self.question, self.search, self.rounds)
+        self.run.tell("reviewed", part=self.question)
+        return finding
+
+    def search(self, query: str) -> list[Passage]:
+        journal, tell = self.run.journal, partial(self.run.tell, part=self.question)
+        self.queries.append(query)
+        tell("round", number=len(self.queries), questions=[query])
+        work = partial(self.run.researcher.source.search, query)
+        found = journal.once(journal.saved.searches, hide_keys(query), work)
+        tell("searched", question=query, found=len(found))
+        return found
+
+    def chat(self, messages: Any, tools: Sequence[Json] | None = None, **options: Any) -> Message:
+        """Every model call passes through here, to be saved and counted."""
+        tokens = usage_of(self.replies)["total"]
+        if len(self.replies) == self.most_calls or tokens >= self.most_tokens:
+            raise OverBudget
+        options = self.options | options
+        step = hashlib.sha256(hide_keys(repr((messages, options))).encode()).hexdigest()[:16]
+        journal, work = self.run.journal, partial(self.call, messages, tools, options)
+        reply = journal.once(journal.saved.replies, step, work)
+        self.replies.append(reply)  # A saved one counts too, or a restart would renew the budget.
+        self.run.replies.append(reply)
+        self.run.tell("noted", part=self.question)
+        return Message("assistant", reply.text)
+
+    def call(self, messages: Any, tools: Sequence[Json] | None, options: Json) -> Reply:
+        """A reply that is not whole is never saved, so resuming asks for it again."""
+        message = self.llm.chat(messages, tools, **options)
+        if message.finish_reason == "refusal":
+            raise LLMError(say(f"The model declined the request: {message.content}"))
+        if message.finish_reason in ("length", "incomplete"):
+            raise LLMError(say("The model's reply was cut off, so this run is not finished."))
+        return Reply(
+            text=message.content[:MAX_REPLY].encode(errors="replace").decode(),
+            prompt_tokens=message.usage["prompt"],
+            completion_tokens=message.usage["completion"],
+        )

@@ -1,5 +1,6 @@
-"""Where passages come from, and which of them are worth a model's time."""
+"""Where passages come from: a folder, or the web."""
 
+import heapq
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,16 +9,16 @@ from typing import Protocol
 
 from helloagents_lite import HelloAgentsError
 from helloagents_lite.config import search_settings
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.memory import KnowledgeBase
-from helloagents_lite.memory.text import STOP_WORDS, chunks
-from helloagents_lite.tools.search import Hit, WebSearch, keywords
+from helloagents_lite.memory.text import chunks
+from helloagents_lite.tools.search import Hit, WebSearch
 
-from .citations import plain
 from .fetch import FetchError, fetch_text
-from .report import Passage
+from .sentences import Passage, terms
 
 LIBRARY = Path(__file__).parents[1] / "data" / "library"
-FOUND, KEPT = 8, 4  # passages, for one question
+FOUND, OF_A_PAGE = 8, 3  # passages, for one search
 
 
 class Source(Protocol):
@@ -32,16 +33,16 @@ class Folder:
     def __init__(self, path: str | Path, name: str = "") -> None:
         self.root = Path(path).expanduser().resolve()
         if not self.root.is_dir():
-            raise HelloAgentsError(f"There is no folder {self.root}.")
+            raise HelloAgentsError(say(f"There is no folder {self.root}."))
         self.name = name or self.root.as_posix()
         self._index = KnowledgeBase()
         synced = self._index.sync(self.root)
         self.documents = [self._short(source) for source in synced.added]
         self.failed = [self._short(reason) for reason in synced.failed.values()]
+        self.unread = [self._short(source) for source in [*synced.failed, *synced.skipped]]
         if not len(self._index):
-            raise HelloAgentsError(
-                f"{self.root} has no document with text in it. " + " ".join(self.failed[:3])
-            )
+            problem = say(f"{self.root} has no document with text in it.")
+            raise HelloAgentsError(" ".join([problem, *self.failed[:3]]))
 
     def search(self, question: str) -> list[Passage]:
         hits = self._index.search(question, FOUND)
@@ -71,27 +72,15 @@ class Web:
 
     def search(self, question: str) -> list[Passage]:
         with ThreadPoolExecutor() as pool:
-            hits = self._service.search(question)[:KEPT]
-            return list(pool.map(partial(self._read, question), hits))
+            pages = pool.map(partial(self._read, question), self._service.search(question))
+            return [passage for page in pages for passage in page]
 
-    def _read(self, question: str, hit: Hit) -> Passage:
-        """The page's best passage; or the service's snippet, marked as one."""
+    def _read(self, question: str, hit: Hit) -> list[Passage]:
+        """The page's best passages; or the service's snippet, marked as one."""
         try:
             pieces = chunks(fetch_text(hit.source, trusted=self._trusted))
         except FetchError as error:
-            return Passage(hit.source, hit.text, caveat=str(error))
-        return Passage(hit.source, max(pieces, key=partial(shared_words, question)))
-
-
-def shared_words(question: str, text: str) -> int:
-    return len((keywords(question) - STOP_WORDS) & keywords(text))
-
-
-def sift(question: str, passages: list[Passage]) -> list[Passage]:
-    """Drop copies, and passages with under half as many of the question's words as the best."""
-    originals: dict[str, Passage] = {}
-    for passage in passages:
-        originals.setdefault(plain(passage.text), passage)
-    shared = {p: shared_words(question, f"{p.source} {p.text}") for p in originals.values()}
-    best = max(shared.values(), default=0)
-    return [passage for passage, count in shared.items() if 2 * count >= best][:KEPT]
+            return [Passage(hit.source, hit.text, caveat=str(error))]
+        wanted = terms(question)
+        best = heapq.nlargest(OF_A_PAGE, pieces, key=lambda piece: len(wanted & terms(piece)))
+        return [Passage(hit.source, piece) for piece in best]

@@ -1,6 +1,6 @@
 """Chapter 14 on the web. Every connection goes to a loopback server that the test started.
 
-The search service is a stand-in with the reply shapes from Tavily's and Bocha's documentation.
+The search clients have their own tests, in tests/tools/test_web_search.py.
 """
 
 import datetime

@@ -1,6 +1,6 @@
 // The page is drawn from `seen`, the events of this tab's run, so it can be redrawn in either language.
 
-import { api, element, events, showError, startPage, t } from "/shared/app.js";
+import { api, element, events, language, showError, startPage, t } from "/shared/app.js";
 import { drawReport } from "./report.js";
 
 const $ = (id) => document.getElementById(id);
@@ -30,21 +30,20 @@ async function follow(path, body) {
   await loadRuns().catch(() => {}); // If the server is gone, the error above says so.
 }
 
-function searchLine(question) {
-  const about = (type) => seen.find((event) => event.type === type && event.question === question);
-  const searched = about("searched"), noted = about("noted");
-  const state = !noted ? "waiting" : noted.notes ? "found" : "empty";
-  return element("li", { class: state }, question, element("span", { class: "muted small" },
-    searched ? t("found {found} · read {kept}", { found: searched.found, kept: searched.kept.length }) : t("searching…"),
-    noted && ` · ${t("notes {notes}", noted)}`));
+/** Each part of the question with its searches: from the report, or else from the events so far. */
+function searches(report) {
+  if (report) return Object.entries(report.searches);
+  const rounds = seen.filter(({ type }) => type === "round");
+  const queriesOf = (part) => rounds.filter((round) => round.part === part).flatMap((round) => round.questions);
+  return [...new Set(rounds.map(({ part }) => part))].map((part) => [part, queriesOf(part)]);
 }
 
-function trailStep(event) {
-  if (event.type === "started") return element("li", {}, element("b", {}, t("Planning")));
-  if (event.type === "writing") return element("li", {}, element("b", {}, t("Writing and checking")));
-  if (event.type === "reviewed") return element("li", { class: "muted" }, t("Review: gaps {gaps} · conflicts {conflicts}", event));
-  if (event.type !== "round") return [];
-  return element("li", {}, element("b", {}, t("Round {number}", event)), element("ul", {}, event.questions.map(searchLine)));
+function trailStep([part, queries], report) {
+  const isOver = report || seen.some((event) => event.type === "reviewed" && event.part === part);
+  const round = (query, index) => element("li", { class: !isOver && index === queries.length - 1 ? "waiting" : "found" },
+    element("span", { class: "muted small" }, t("Round {number}", { number: index + 1 })),
+    index ? t("Follows a new name: {query}", { query }) : t("Searches for the question's words"));
+  return element("li", {}, element("b", {}, part), element("ul", {}, queries.map(round)));
 }
 
 function drawRun() {
@@ -59,7 +58,7 @@ function drawRun() {
   if (!started) return;
   const { calls = 0, tokens = 0 } = seen.at(-1), most = started.budget.calls;
   $("trail").classList.toggle("busy", Boolean(stopper));
-  $("trail").replaceChildren(...seen.flatMap(trailStep));
+  $("trail").replaceChildren(...searches(report).map((step) => trailStep(step, report)));
   Object.assign($("meter"), { max: most, value: calls });
   $("spent").textContent = t("{calls} of {most} model calls · {tokens} tokens", { calls, most, tokens: tokens.toLocaleString("en") });
 }
@@ -74,6 +73,7 @@ function drawRuns() {
   $("history").hidden = !runs.length;
   $("runs").replaceChildren(...runs.map(({ id, question, state }) => element("li", {},
     element("button", { class: "open", title: question, onclick: () => follow("/api/resume", { id }) }, question),
+    state === "cut short" && element("span", { class: "warning" }, t("Cut short")),
     state === "unfinished" && element("button", { class: "warning", onclick: () => follow("/api/resume", { id }) }, t("Resume")),
     element("button", { class: "remove", "aria-label": t("Delete"), onclick: () => remove(id) }, "×"))));
 }
@@ -84,9 +84,17 @@ const examples = () => [
   [t("A conflict"), t("When does the last Night Ferry leave?")],
   [t("No answer"), t("Who is the mayor of Heronford?")],
 ];
+const isChinese = (text) => /[\u4e00-\u9fff]/.test(text);
+
+/** A replay offers what was recorded. Your own folder has no examples. */
+function offered({ folder, recorded }) {
+  if (!recorded.length) return folder === null ? examples() : [];
+  return recorded.filter((question) => isChinese(question) === (language() === "zh")).map((question) => [question, question]);
+}
+
 const steps = () => [
-  [t("It plans"), t("Your question becomes a few small ones, searched side by side.")],
-  [t("It looks again"), t("What it learns in one round tells it what to ask in the next.")],
+  [t("It reads"), t("The model picks from the sentences that a search found, and answers from them.")],
+  [t("It looks again"), t("A name that it learns in one round is what it searches for in the next.")],
   [t("You can check"), t("Every citation opens on the words that it came from.")],
 ];
 
@@ -95,6 +103,7 @@ function drawPage() {
   $("question").placeholder = folder === null
     ? t("Ask about Heronford, an invented town: its cable car, night ferry, museums or Lantern Fair")
     : t("Ask a question, or several at once");
+  if (sources.recorded.length) $("question").placeholder = t("Choose one of the recorded questions below");
   $("where").replaceChildren(element("option", { value: "documents" },
     folder === null ? t("Invented library ({count})", { count }) : t("{name} ({count})", { name: folder, count })));
   if (web) $("where").append(element("option", { value: "web", selected: chosen === "web" }, t("The web")));
@@ -107,7 +116,7 @@ function drawPage() {
     $("where").value = "documents";
     $("ask").requestSubmit();
   };
-  $("examples").replaceChildren(...(folder === null ? examples() : []).map(([name, question]) =>
+  $("examples").replaceChildren(...offered(sources).map(([name, question]) =>
     element("button", { type: "button", title: question, onclick: () => ask(question) }, name)));
   $("welcome").replaceChildren(...steps().map(([name, more]) =>
     element("div", {}, element("h2", {}, name), element("p", { class: "muted" }, more))));
@@ -136,7 +145,7 @@ try {
   drawPage();
   await loadRuns();
   // Only a finished run opens by itself: going on with another would cost money.
-  const last = runs.find(({ id, state }) => `#${id}` === location.hash && state === "finished");
+  const last = runs.find(({ id, state }) => `#${id}` === location.hash && ["finished", "cut short"].includes(state));
   if (last) follow("/api/resume", { id: last.id });
 } catch (error) {
   showError(error);

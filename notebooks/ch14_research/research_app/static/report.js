@@ -2,12 +2,13 @@
 
 import { element, t } from "/shared/app.js";
 
+const FEW_FILES = 10;
+
 /** Why a question is still open, or why the checks left something out. */
 const reason = (key) => ({
   "not found": t("not found in the sources"),
   "no usable note": t("the model gave no usable note"),
   budget: t("not searched: the budget ran out"),
-  "no such passage": t("Cites a passage that was never shown"),
   "quote not found": t("The quote is not in the source"),
   "no such note": t("Cites a note that does not exist"),
   "no citation": t("Has no citation"),
@@ -42,12 +43,10 @@ function citation(report, number, claim) {
 }
 
 function quoted(report, number) {
-  const { source, quote } = report.notes[number - 1];
+  const { source, text } = report.notes[number - 1];
   return element("li", {}, citation(report, number),
-    element("div", {}, element("q", {}, quote), element("span", { class: "muted small" }, source)));
+    element("div", {}, element("q", {}, text), element("span", { class: "muted small" }, source)));
 }
-
-const bare = (question) => question.toLowerCase().replace(/[?？.。\s]+$/, "");
 
 function statements(report) {
   if (!report.statements.length) {
@@ -57,7 +56,7 @@ function statements(report) {
     ];
   }
   return report.statements.map(({ text, cites, heading, new_numbers: numbers }, n, all) => {
-    const isNew = heading && heading !== all[n - 1]?.heading && bare(heading) !== bare(report.question);
+    const isNew = heading && heading !== all[n - 1]?.heading && heading !== report.question;
     return [
       isNew ? element("h3", {}, heading) : null,
       element("p", { class: "statement" }, text, " ", cites.map((c) => citation(report, c, text)),
@@ -73,15 +72,20 @@ function download(text) {
 }
 
 export function drawReport(report) {
-  const { conflicts, gaps, caught, notes } = report;
+  const { conflicts, gaps, caught, notes, unread } = report;
   return element("div", {},
     element("h2", {}, report.question),
+    gaps.some(({ why }) => why === "budget") && element("p", { class: "warning", id: "cut-short" },
+      t("The budget ran out before the research was done. Raise it, and ask again.")),
     statements(report),
     conflicts.map(({ about, cites }) => element("section", { class: "conflict" },
       element("h4", {}, t("The sources disagree")), element("p", {}, about),
       element("ul", {}, cites.map((number) => quoted(report, number))))),
     gaps.length > 0 && element("section", { class: "gaps" }, element("h4", {}, t("Still open")),
       gaps.map(({ question, why }) => element("p", {}, question, " ", element("span", { class: "muted" }, `— ${reason(why)}`)))),
+    unread.length > 0 && element("details", { class: "unread", open: unread.length <= FEW_FILES },
+      element("summary", {}, t("Files that could not be read, and were not searched: {count}", { count: unread.length })),
+      element("p", { class: "small" }, unread.join(", "))),
     caught.length > 0 && element("details", { class: "caught" },
       element("summary", {}, t("Left out by the checks: {count}", { count: caught.length })),
       caught.map(({ why, text }) => element("p", {}, element("b", {}, reason(why)), " ", element("s", {}, text)))),

@@ -1,0 +1,84 @@
+"""The research loop: search, read, follow a new name, and read again. Lesson 14.1 builds it."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel, Field
+
+from helloagents_lite import HelloAgentsLLM, Message, course
+
+from .examples import EXAMPLES
+from .sentences import Passage, Sentence, sentences_in, terms
+
+Search = Callable[[str], list[Passage]]
+
+
+def shortlist(query: str, passages: list[Passage], most: int = 8) -> list[Sentence]:
+    """The sentences that best match the query. A rare word counts for more than a common one."""
+    sentences, wanted = sentences_in(passages), terms(query)
+    matches = {sentence: wanted & terms(str(sentence)) for sentence in sentences}
+    holders = Counter(term for found in matches.values() for term in found)
+
+    def score(sentence: Sentence) -> float:
+        nearby = wanted & terms(sentence.passage.text) & holders.keys()
+        found = [*matches[sentence], *nearby]
+        return math.fsum(math.log(1 + len(sentences) / holders[term]) for term in found)
+
+    return sorted(sentences, key=score, reverse=True)[:most]
+
+
+class Reading(BaseModel):
+    about: str
+    notes: list[int] = Field(max_length=3)
+    answer: str
+    conflict: bool
+
+
+def task_for(question: str, shown: list[Sentence]) -> str:
+    lines = [f"[{number}] {sentence}" for number, sentence in enumerate(shown, 1)]
+    return "\n".join([*lines, f"Question: {question}"])
+
+
+def read(llm: HelloAgentsLLM, question: str, shown: list[Sentence]) -> Reading:
+    messages = [*EXAMPLES, Message("user", task_for(question, shown))]
+    return course.ask_json(llm, messages, Reading, temperature=0)
+
+
+def link_to(name: str, known: str, shown: list[Sentence]) -> Sentence | None:
+    """The sentence that gave us this name, if the name is new and the model did not invent it."""
+    if terms(name) <= terms(known):
+        return None
+    return next((s for s in shown if terms(name) <= terms(s.text)), None)
+
+
+@dataclass
+class Finding:
+    answer: str
+    notes: list[Sentence]
+    conflict: bool = False
+    lead: str = ""  # a new name, which has not been looked up yet
+
+
+def mentions(name: str, passage: Passage) -> bool:
+    return terms(name) <= terms(f"{passage.source} {passage.text}")
+
+
+def look_into(llm: HelloAgentsLLM, question: str, search: Search, rounds: int = 3) -> Finding:
+    finding, asked, links = Finding("", []), question, list[Sentence]()
+    for _ in range(rounds):
+        done = [link.passage for link in links]
+        found = search(finding.lead or question)
+        fresh = [p for p in found if p not in done and mentions(finding.lead, p)]
+        if not (best := shortlist(asked, fresh)):
+            return replace(finding, lead="")
+        shown = list(dict.fromkeys([*links, *finding.notes, *best]))
+        reading = read(llm, asked, shown)
+        picked = [shown[number - 1] for number in reading.notes if 1 <= number <= len(shown)]
+        notes = list(dict.fromkeys(links + picked)) if picked else []
+        finding = Finding(reading.answer, notes, reading.conflict)
+        if not (link := link_to(reading.about, asked, shown)):
+            break
+        finding.lead, asked, links = reading.about, f"{asked} ({reading.about})", [*links, link]
+    return finding
