@@ -116,7 +116,7 @@ class WebSearch:
             body = response.raise_for_status().json()
             if self.service == "tavily":
                 return [Hit(page["url"], page["content"][:SNIPPET]) for page in body["results"]]
-            pages = (body["data"]["webPages"] or {}).get("value") or []
+            pages = (dict(body["data"]).get("webPages") or {}).get("value") or []
             return [Hit(page["url"], page["snippet"][:SNIPPET]) for page in pages]
         except httpx2.HTTPStatusError as error:
             cause = f"HTTP {error.response.status_code}. Check SEARCH_API_KEY and its quota."

@@ -126,6 +126,12 @@ def test_a_long_snippet_is_cut_and_no_result_is_no_error(stand_in, service):
     assert tool.run("pandas").startswith("Nothing was found.")
 
 
+def test_bocha_may_leave_out_its_pages_when_it_finds_none(stand_in):
+    tool = tool_for(Bocha(), stand_in)
+    stand_in.service.found = lambda query, pages: {"code": 200, "data": {"_type": "SearchResponse"}}
+    assert tool.run("pandas").startswith("Nothing was found.")
+
+
 @both
 def test_a_wrong_key_is_named_as_the_cause(stand_in, service):
     with pytest.raises(ToolError, match="401.*SEARCH_API_KEY"):
