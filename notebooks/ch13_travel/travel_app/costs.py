@@ -8,6 +8,7 @@ from .clock import to_minutes
 from .models import Day, Facts, Itinerary, Mode, Place, Trip
 
 MEALS_A_DAY = 2
+IN_A_ROOM, IN_A_TAXI = 2, 4  # people
 
 
 class Visit(NamedTuple):
@@ -45,14 +46,20 @@ def route(day: Day, hotel: Place | None, facts: Facts) -> list[Place]:
     return [hotel, *places, hotel] if hotel else places
 
 
+def rooms(trip: Trip) -> int:
+    return math.ceil(trip.people / IN_A_ROOM)
+
+
 def day_costs(day: Day, itinerary: Itinerary, trip: Trip, facts: Facts) -> dict[str, int]:
     hotel = hotel_of(itinerary, trip, facts)
     places = route(day, hotel, facts)
+    beds = rooms(trip) if day.day < trip.days else 0  # none on the last night
+    fares = math.ceil(trip.people / IN_A_TAXI) if day.transport == "taxi" else trip.people
     return {
-        "hotel": hotel.price if hotel and day.day < trip.days else 0,  # no bed on the last night
-        "meals": sum(place.price for place in places if place.kind == "meal"),
-        "tickets": sum(place.price for place in places if place.kind == "sight"),
-        "rides": sum(ride(a, b, day.transport, facts).yuan for a, b in pairwise(places)),
+        "hotel": beds * hotel.price if hotel else 0,
+        "meals": trip.people * sum(place.price for place in places if place.kind == "meal"),
+        "tickets": trip.people * sum(place.price for place in places if place.kind == "sight"),
+        "rides": fares * sum(ride(a, b, day.transport, facts).yuan for a, b in pairwise(places)),
     }
 
 
@@ -65,5 +72,5 @@ def least_cost(trip: Trip, facts: Facts) -> int:
     beds = [p.price for p in facts.places if p.kind == "hotel"]
     meals = [p.price for p in facts.places if p.kind == "meal" and p.vegetarian >= trip.vegetarian]
     tickets = sorted(p.price for p in facts.places if p.kind == "sight")
-    nights = trip.days - 1
-    return nights * min(beds) + trip.days * MEALS_A_DAY * min(meals) + sum(tickets[: trip.days])
+    each = trip.days * MEALS_A_DAY * min(meals) + sum(tickets[: trip.days])
+    return (trip.days - 1) * rooms(trip) * min(beds) + trip.people * each

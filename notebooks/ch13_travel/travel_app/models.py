@@ -6,12 +6,21 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from helloagents_lite import HelloAgentsError
-from helloagents_lite.words import fold
 
-MAX_DAYS = 5
+MAX_DAYS, MAX_PEOPLE, MAX_BUDGET = 5, 8, 1_000_000
 Language = Literal["en", "zh"]
 Mode = Literal["metro", "taxi"]
 Rule = Literal["complete", "hours", "travel", "rain", "diet", "budget"]
+CHINESE = {
+    **{"sunny": "晴", "cloudy": "多云", "rain": "雨", "snow": "雪", "invented": "虚构"},
+    **{"metro": "地铁", "taxi": "打车", "simpler meals": "吃得简单些", "nothing": "不安排"},
+    **{"history": "历史", "art": "艺术", "nature": "自然", "science": "科学"},
+    **{"views": "观景", "streets": "街区"},
+}
+
+
+def word(english: str, language: Language) -> str:
+    return CHINESE.get(english, english) if language == "zh" else english
 
 
 class TripError(HelloAgentsError):
@@ -19,16 +28,19 @@ class TripError(HelloAgentsError):
 
 
 class Trip(BaseModel):
-    """What one traveller asked for. The budget is in yuan, for the whole stay."""
+    """What was asked for. The budget is in yuan, for everyone and for the whole stay."""
 
-    city: str
-    start: datetime.date
-    days: int = Field(ge=1, le=MAX_DAYS)
-    budget: int = Field(ge=0)
-    interests: list[str] = []
-    vegetarian: bool = False
-    wishes: str = ""  # the traveller's own words, and what we remember of them
+    city: str = Field(max_length=60, title="City")
+    start: datetime.date = Field(title="First day")
+    days: int = Field(ge=1, le=MAX_DAYS, title="Days")
+    people: int = Field(default=1, ge=1, le=MAX_PEOPLE, title="People")
+    budget: int = Field(ge=0, le=MAX_BUDGET, title="Budget")
+    vegetarian: bool = Field(default=False, title="Vegetarian")
+    wishes: str = Field(default="", title="Wishes")  # in the traveller's own words
     language: Language = "en"
+
+    def __str__(self) -> str:
+        return f"{self.city}, days: {self.days}, people: {self.people}, yuan: {self.budget}"
 
 
 class Place(BaseModel):
@@ -53,9 +65,13 @@ class Place(BaseModel):
 
 class Weather(BaseModel):
     date: datetime.date
-    sky: Literal["sunny", "cloudy", "rain"]
+    sky: Literal["sunny", "cloudy", "rain", "snow"]
     celsius: int
     source: str
+
+    @property
+    def wet(self) -> bool:
+        return self.sky in ("rain", "snow")
 
 
 class Fare(BaseModel):
@@ -75,17 +91,20 @@ class Facts(BaseModel):
     fares: list[Fare]
 
     def find(self, name: str) -> Place | None:
-        wanted = fold(name.strip())
-        return next((p for p in self.places if wanted in (fold(p.name), fold(p.zh))), None)
+        return next((place for place in self.places if name in (place.name, place.zh)), None)
+
+    def all(self, kind: str) -> list[Place]:
+        """The sights, the meals or the hotels, with the best rated first."""
+        return sorted((p for p in self.places if p.kind == kind), key=lambda p: -p.rating)
 
 
 class Stop(BaseModel):
-    time: str = Field(pattern=r"^([01]?[0-9]|2[0-3]):[0-5][0-9]$", description="Arrival, HH:MM")
-    place: str = Field(max_length=80, description="The exact name of a sight or restaurant")
+    time: str = Field(pattern=r"^([01]?[0-9]|2[0-3]):[0-5][0-9]$")
+    place: str = Field(max_length=80)
 
 
 class Day(BaseModel):
-    day: int = Field(description="1 for the first day")
+    day: int  # 1 for the first
     transport: Mode = "metro"
     stops: list[Stop] = Field(max_length=10)
 
@@ -93,14 +112,14 @@ class Day(BaseModel):
 class Itinerary(BaseModel):
     """The choices for a trip. It has no prices, because those are looked up."""
 
-    hotel: str = Field(default="", max_length=80, description="Empty for a trip of one day")
+    hotel: str = Field(default="", max_length=80)  # none for a trip of one day
     days: list[Day] = Field(max_length=10)
-    note: str = Field(default="", max_length=600, description="One sentence for the traveller")
 
 
 class Problem(BaseModel):
     rule: Rule
     day: int = 0  # 0 is the whole trip
+    place: str = ""  # the one at fault, if there is one
     text: str
     zh: str
 
@@ -118,7 +137,7 @@ class Plan(BaseModel):
     facts: Facts
     itinerary: Itinerary
     problems: list[Problem]  # the rules that it still breaks
-    rounds: list[list[Problem]] = []  # what the checker found in each draft
+    caught: list[Problem] = []  # what was repaired on the way
 
     def __str__(self) -> str:
         days = [

@@ -1,129 +1,119 @@
-"""From the traveller's words to a `Trip`, and to the days that a change may touch."""
+"""From the traveller's words to the fields of a `Trip`. The model reads, and code does the sums."""
 
 import re
-from datetime import date
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from helloagents_lite import HelloAgentsLLM
+from helloagents_lite import HelloAgentsLLM, Message
+from helloagents_lite.course import ask_json
 from helloagents_lite.words import fold
 
-from .clock import weekday
-from .models import MAX_DAYS, Language, Trip, TripError
+from . import phrases
+from .clock import first_free_day
+from .models import MAX_BUDGET, MAX_DAYS, MAX_PEOPLE, Language, Trip, TripError
 
-MAX_BUDGET = 1_000_000
-PROMPT = """Read this travel request. Today is {weekday} {today}.
-Use null for whatever it does not say. Where it disagrees with what is remembered, it wins.
-
-Remembered:
-{remembered}
-
-Request:
-{text}"""
+Fields = dict[str, Any]  # a trip's fields, of which any may be missing or out of range
 
 
-class Wish(BaseModel):
-    """What a request says."""
+class Request(BaseModel):
+    # The city is free text, and the length has no limit. Held to our six cities and five days,
+    # the model would turn nine days in Paris into a trip that nobody asked for.
+    city: str | None = Field(max_length=60)
+    start: str | None = Field(pattern=phrases.START)
+    length: str | None = Field(pattern=phrases.LENGTH)
+    people: int
+    budget: str | None = Field(pattern=phrases.AMOUNT)
+    per: Literal["group", "person", "day", "person and day"]
+    vegetarian: bool
+    remember: str | None = Field(max_length=200)
 
-    # No bounds here: told that 9 days is invalid, a model would quietly send 5.
-    city: str | None = None
-    start: date | None = None
-    days: int | None = None
-    budget: int | None = Field(default=None, description="Yuan, for the whole trip")
-    interests: list[str] | None = Field(
-        default=None, description="Any of: history, art, nature, science, views, streets, food"
-    )
-    vegetarian: bool | None = None
-    remember: list[str] | None = Field(
-        default=None, description="New, lasting preferences in the request, a sentence each"
-    )
+
+PROMPT = """Copy the travel request into JSON. Never calculate. Use null for what is not said.
+city: the destination. people: all who go, with the writer. budget: as written. \
+remember: a lasting habit of the writer, in their words."""
+EXAMPLES = {
+    "Off to Xi'an from Wuhan with my brother on 9 March, 4 nights, 1.8k each. I never fly.": (
+        "Xi'an", "March 9", "4 nights", 2, "1.8k", "person", False, "I never fly."
+    ),
+    "我陪两位同事下周四去南京，玩三天两晚，一共2万4，想去夫子庙。": (
+        "南京", "next Thursday", "3 days", 3, "2万4", "group", False, None
+    ),
+    "Suzhou, October 12-14, 450 per day, gardens please. I'm vegetarian.": (
+        "Suzhou", "October 12", "until October 14", 1, "450", "day", True, "I'm vegetarian."
+    ),
+    "后天到重庆，周六走，六个人，每人一千二。": (
+        "重庆", "day after tomorrow", "until Saturday", 6, "一千二", "person", False, None
+    ),
+    "A day in Wuhan for a family of five, 950 yuan.": (
+        "Wuhan", None, "1 days", 5, "950", "group", False, None
+    ),
+}  # fmt: skip
+
+
+def taught(prompt: str, examples: dict[str, Any], form: type[BaseModel]) -> list[Message]:
+    """A prompt and its worked examples, which a small model follows better than any rule."""
+    messages = [Message("system", prompt)]
+    for text, values in examples.items():
+        answer = form(**dict(zip(form.model_fields, values, strict=True)))
+        messages += [Message("user", text), Message("assistant", answer.model_dump_json())]
+    return messages
+
+
+def read_request(llm: HelloAgentsLLM, text: str, remembered: Sequence[str] = ()) -> Request:
+    asked = Message("user", "\n".join([*remembered, text]))
+    return ask_json(llm, [*taught(PROMPT, EXAMPLES, Request), asked], Request, temperature=0)
 
 
 def language_of(text: str) -> Language:
     return "zh" if re.search(r"[\u4e00-\u9fff]", text) else "en"
 
 
-def refusal(text: str, english: str, chinese: str) -> TripError:
-    return TripError(chinese if language_of(text) == "zh" else english)
+def to_fields(request: Request, text: str, now: datetime, cities: dict[str, str]) -> Fields:
+    start = phrases.start_date(request.start, now)
+    days = phrases.number_of_days(request.length, start)
+    budget = phrases.yuan(request.budget) if request.budget else None
+    if budget and "person" in request.per:
+        budget *= request.people
+    if budget and "day" in request.per:
+        budget = days and budget * days
+    return {
+        "city": known_city(request.city or "", cities),
+        "start": start,
+        "days": days,
+        "people": request.people,
+        "budget": budget,
+        "vegetarian": request.vegetarian,
+        "wishes": text,
+        "language": language_of(text),
+    }
 
 
-def read_wish(text: str, remembered: list[str], today: date, llm: HelloAgentsLLM) -> Wish:
-    known = "\n".join(remembered) or "(nothing)"
-    prompt = PROMPT.format(weekday=weekday(today), today=today, remembered=known, text=text)
-    return llm.extract(prompt, Wish)
+def known_city(name: str, cities: dict[str, str]) -> str:
+    """Our name for "Chengdu, China", "xian" or "四川成都市". Any other name stays as it is."""
+    plain = fold(re.sub(r"['’]", "", name))
+    words = re.findall("[a-z]+", plain)
+    found = [
+        city for city, zh in cities.items() if zh in plain or fold(city.replace("'", "")) in words
+    ]
+    return found[0] if len(found) == 1 else name[:60]
 
 
-def to_trip(wish: Wish, text: str, today: date, cities: dict[str, str]) -> Trip:
-    """Raise `TripError` with what to say differently, if the wish is out of our range."""
-    spellings = {_plain(name): city for city, zh in cities.items() for name in (city, zh)}
-    if not (city := spellings.get(_plain(wish.city or ""))):
-        english = f"I have no data for {wish.city:.60}." if wish.city else "Which city?"
-        chinese = f"我没有“{wish.city:.60}”的资料。" if wish.city else "想去哪座城市？"
-        english += f" I know {', '.join(cities)}."
-        raise refusal(text, english, f"{chinese}可选：{'、'.join(cities.values())}。")
-    if wish.days is None or not 1 <= wish.days <= MAX_DAYS:
-        english = f"Say how many days, from 1 to {MAX_DAYS}."
-        raise refusal(text, english, f"请说明玩几天（1 到 {MAX_DAYS} 天）。")
-    if wish.budget is None or not 0 <= wish.budget <= MAX_BUDGET:
-        english = f"Give a budget in yuan, up to {MAX_BUDGET:,}."
-        raise refusal(text, english, f"请给出预算，如“1500 元”（最多 {MAX_BUDGET:,} 元）。")
-    if not 0 <= ((start := wish.start or today) - today).days <= 365:
-        english = f"The trip must start within a year from today, and not on {start}."
-        raise refusal(text, english, f"出发日期须在今后一年内，不能是 {start}。")
-    return Trip(
-        city=city,
-        start=start,
-        days=wish.days,
-        budget=wish.budget,
-        interests=[interest[:40] for interest in wish.interests or []][:10],
-        vegetarian=bool(wish.vegetarian),
-        wishes=text,
-        language=language_of(text),
-    )
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"\W", "", fold(name)).removesuffix("市")
-
-
-NUMBERS = {
-    word: number
-    for words in (
-        "one two three four five six seven eight nine ten",
-        "first second third fourth fifth sixth seventh eighth ninth tenth",
-        "一 二 三 四 五 六 七 八 九 十",
-    )
-    for number, word in enumerate(words.split(), 1)
-}
-WORDS = "|".join(sorted(NUMBERS, key=len, reverse=True))
-NUMBER = rf"(?:\d{{1,2}}(?!\d)(?:st|nd|rd|th)?|{WORDS})"
-THROUGH = r"-|–|~|to|through|到|至"
-SERIES = rf"{NUMBER}(?: ?(?:{THROUGH}|, and|,|and|&|、|和) ?第?{NUMBER}){{0,9}}"
-ORDINAL = r"(?:first|second|third|fourth|fifth|sixth|\d(?:st|nd|rd|th)|last|final)"
-MENTIONS = [
-    rf"(?<![a-z])days {SERIES}(?![a-z])",
-    # After "day", a comma starts no list: "day 2, one sight only".
-    rf"(?<![a-z])day ?{NUMBER}(?: ?(?:{THROUGH}|and) ?(?:day )?\d(?!\d))?(?![a-z])",
-    rf"\b{ORDINAL}(?:(?:,| and) {ORDINAL}){{0,9}} days?\b",
-    rf"第 ?{SERIES} ?[天日]",
-    "最后(?=一[天日])",
-]
-PART = re.compile(rf"({THROUGH})?[ day第]*({NUMBER}|last|final|最后)")
-
-
-def days_named(text: str, length: int) -> set[int]:
-    """The days in "day 2", "days 1 to 3", "the last day" or "第二天". No model is asked."""
-    # "第一天到第三天" is one range, like "第一到第三天".
-    plain = re.sub(r"天(?=[到至]第)", "", " ".join(text.casefold().split()))
-    days: set[int] = set()
-    for mention in re.findall("|".join(MENTIONS), plain):
-        previous = 0
-        for through, word in PART.findall(mention):
-            digits = re.match(r"\d+", word)
-            number = int(digits[0]) if digits else NUMBERS.get(word, length)
-            days |= {number, *(range(previous, number) if through else ())}
-            previous = number
-    if outside := sorted(day for day in days if not 1 <= day <= length):
-        english = f"This trip has no day {outside[0]}. Its last is day {length}."
-        raise refusal(text, english, f"行程只有 {length} 天，没有第 {outside[0]} 天。")
-    return days
+def to_trip(fields: Fields, now: datetime, cities: dict[str, str]) -> Trip:
+    """Raise `TripError` with what to say differently, if the fields are out of our range."""
+    city, start = known_city(fields["city"], cities), fields["start"]
+    if city not in cities:
+        known = ", ".join(cities)
+        raise TripError(f"I have no data for {city}. I know {known}." if city else "Which city?")
+    if fields["days"] not in range(1, MAX_DAYS + 1):
+        raise TripError(f"Say how many days, from 1 to {MAX_DAYS}.")
+    if fields["people"] not in range(1, MAX_PEOPLE + 1):
+        raise TripError(f"Say how many people, from 1 to {MAX_PEOPLE}.")
+    if fields["budget"] is None or not 0 <= fields["budget"] <= MAX_BUDGET:
+        raise TripError(f"Give a budget in yuan, up to {MAX_BUDGET:,}.")
+    if not start or start < first_free_day(now) or (start - now.date()).days > 365:
+        first = first_free_day(now)
+        raise TripError(f"A plan fills whole days. Start on {first}, or within a year of it.")
+    return Trip(**fields | {"city": city})

@@ -5,9 +5,13 @@ from itertools import pairwise
 
 from .clock import to_time, weekday
 from .costs import MEALS_A_DAY, hotel_of, least_cost, ride, total_cost, visits
-from .models import Day, Facts, Itinerary, Problem, Rule, Trip
+from .models import Day, Facts, Itinerary, Place, Plan, Problem, Rule, Trip, word
 
 Problems = Iterator[Problem]
+
+
+def checked(itinerary: Itinerary, trip: Trip, facts: Facts) -> Plan:
+    return Plan(trip=trip, facts=facts, itinerary=itinerary, problems=check(itinerary, trip, facts))
 
 
 def check(itinerary: Itinerary, trip: Trip, facts: Facts) -> list[Problem]:
@@ -17,13 +21,18 @@ def check(itinerary: Itinerary, trip: Trip, facts: Facts) -> list[Problem]:
         return [Problem(rule="complete", text=text, zh=zh)]
     problems = [*a_bed(itinerary, trip, facts), *no_sight_twice(itinerary, facts)]
     for day in itinerary.days:
-        for rule in (full_day, opening_hours, time_to_travel, out_of_the_rain, diet):
-            problems += rule(day, trip, facts)
+        problems += check_day(day, trip, facts)
     return [*problems, *within_budget(itinerary, trip, facts)]
 
 
-def on(day: Day, rule: Rule, text: str, zh: str) -> Problem:
-    return Problem(rule=rule, day=day.day, text=f"Day {day.day}: {text}", zh=f"第{day.day}天：{zh}")
+def check_day(day: Day, trip: Trip, facts: Facts) -> list[Problem]:
+    rules = (full_day, opening_hours, time_to_travel, out_of_the_rain, diet)
+    return [problem for rule in rules for problem in rule(day, trip, facts)]
+
+
+def on(day: Day, place: Place | None, rule: Rule, text: str, zh: str) -> Problem:
+    text, zh = f"Day {day.day}: {text}", f"第{day.day}天：{zh}"
+    return Problem(rule=rule, day=day.day, place=place.name if place else "", text=text, zh=zh)
 
 
 def a_bed(itinerary: Itinerary, trip: Trip, facts: Facts) -> Problems:
@@ -40,7 +49,7 @@ def no_sight_twice(itinerary: Itinerary, facts: Facts) -> Problems:
     for day in itinerary.days:
         for place, _, _ in visits(day, facts):
             if place.kind == "sight" and place.name in seen:
-                yield on(day, "complete", f"{place.name} is a repeat.", f"{place.zh}重复了。")
+                yield on(day, place, "complete", f"{place.name} is a repeat.", f"{place.zh}重复了。")
             seen.add(place.name)
 
 
@@ -49,21 +58,21 @@ def full_day(day: Day, trip: Trip, facts: Facts) -> Problems:
     for stop in day.stops:
         if not (place := facts.find(stop.place)) or place.kind == "hotel":
             text = f"{stop.place!r} is not a listed sight or restaurant."
-            yield on(day, "complete", text, f"没有“{stop.place}”这个景点或餐馆。")
+            yield on(day, None, "complete", text, f"没有“{stop.place}”这个景点或餐馆。")
     kinds = [visit.place.kind for visit in visits(day, facts)]
     if "sight" not in kinds or kinds.count("meal") < MEALS_A_DAY:
-        yield on(day, "complete", "it needs a sight and two meals.", "至少要有一个景点和两顿饭。")
+        yield on(day, None, "complete", "it needs a sight and two meals.", "至少要有一个景点和两顿饭。")
 
 
 def opening_hours(day: Day, trip: Trip, facts: Facts) -> Problems:
     today = weekday(facts.weather[day.day - 1].date)
     for place, start, end in visits(day, facts):
         if place.closed_on == today:
-            yield on(day, "hours", f"{place.name} is shut on {today}.", f"{place.zh}当天不开放。")
+            yield on(day, place, "hours", f"{place.name} is shut on {today}.", f"{place.zh}当天不开放。")
         elif start < place.opens * 60 or end > place.closes * 60:
             hours, stay = f"{place.opens}:00–{place.closes}:00", f"{to_time(start)}–{to_time(end)}"
             text = f"{place.name} is open {hours}, but the visit is {stay}."
-            yield on(day, "hours", text, f"{place.zh}的开放时间是 {hours}，却安排在 {stay}。")
+            yield on(day, place, "hours", text, f"{place.zh}的开放时间是 {hours}，却安排在 {stay}。")
 
 
 def time_to_travel(day: Day, trip: Trip, facts: Facts) -> Problems:
@@ -71,21 +80,21 @@ def time_to_travel(day: Day, trip: Trip, facts: Facts) -> Problems:
         earliest = before.end + ride(before.place, after.place, day.transport, facts).minutes
         if after.start < earliest:
             text = f"{after.place.name} cannot be reached before {to_time(earliest)}."
-            yield on(day, "travel", text, f"最早 {to_time(earliest)} 才能赶到{after.place.zh}。")
+            yield on(day, after.place, "travel", text, f"最早 {to_time(earliest)} 才能赶到{after.place.zh}。")
 
 
 def out_of_the_rain(day: Day, trip: Trip, facts: Facts) -> Problems:
-    if facts.weather[day.day - 1].sky == "rain":
-        for place, _, _ in visits(day, facts):
-            if not place.indoor:
-                text = f"it rains, and {place.name} is outdoors."
-                yield on(day, "rain", text, f"有雨，而{place.zh}在室外。")
+    weather = facts.weather[day.day - 1]
+    for place, _, _ in visits(day, facts):
+        if weather.wet and not place.indoor:
+            text = f"it {weather.sky}s, and {place.name} is outdoors."
+            yield on(day, place, "rain", text, f"有{word(weather.sky, 'zh')}，而{place.zh}在室外。")
 
 
 def diet(day: Day, trip: Trip, facts: Facts) -> Problems:
     for place, _, _ in visits(day, facts):
         if trip.vegetarian and place.kind == "meal" and not place.vegetarian:
-            yield on(day, "diet", f"{place.name} has no vegetarian meal.", f"{place.zh}没有素食。")
+            yield on(day, place, "diet", f"{place.name} has no vegetarian meal.", f"{place.zh}没有素食。")
 
 
 def within_budget(itinerary: Itinerary, trip: Trip, facts: Facts) -> Problems:

@@ -5,7 +5,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 from urllib.request import getproxies
@@ -14,7 +14,7 @@ from helloagents_lite import ToolError
 from helloagents_lite.tools.base import Tool
 from helloagents_lite.tools.mcp import connect
 
-from .clock import today_in_china
+from .clock import now_in_china
 from .models import Facts, Trip, TripError
 
 OPEN_METEO = "https://api.open-meteo.com/v1/forecast"
@@ -61,13 +61,13 @@ class Servers:
 
     Args:
         weather_url: `OPEN_METEO` for real forecasts. Without it they are invented.
-        today: A fixed date, so that a lesson or a test gives the same plans every day.
+        now: A fixed time, so that a lesson or a test gives the same plans every day.
     """
 
-    def __init__(self, weather_url: str | None = None, today: date | None = None) -> None:
-        options = {"--url": weather_url, "--today": today}
+    def __init__(self, weather_url: str | None = None, now: datetime | None = None) -> None:
+        options = {"--url": weather_url, "--today": now and now.date()}
         self.weather = Server("weather", *[f"{k}={v}" for k, v in options.items() if v])
-        self.city, self._today = Server("city"), today
+        self.city, self._now = Server("city"), now
         try:
             with ThreadPoolExecutor() as pool:
                 list(pool.map(Server.revive, [self.weather, self.city]))
@@ -75,8 +75,8 @@ class Servers:
             self.close()
             raise
 
-    def today(self) -> date:
-        return self._today or today_in_china()
+    def now(self) -> datetime:
+        return self._now or now_in_china()
 
     def revive(self) -> list[str]:
         """Name the servers that had to be started again."""

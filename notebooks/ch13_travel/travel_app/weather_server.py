@@ -7,10 +7,11 @@ import httpx2
 from mcp.server.mcpserver.exceptions import ToolError
 
 from .atlas import Row, as_json, find_city, new_server
-from .clock import today_in_china
+from .clock import now_in_china
 
 TIMEOUT = 10  # seconds
 FIRST_WET_CODE = 51  # Of the WMO's codes, Open-Meteo uses 51 and up for drizzle, rain and snow.
+SNOW_CODES = (71, 73, 75, 77, 85, 86)
 
 
 def invented(city: Row, dates: list[date], today: date) -> list[Row]:
@@ -54,6 +55,8 @@ def open_meteo(city: Row, dates: list[date], url: str) -> list[Row]:
 
 
 def sky_of(code: int) -> str:
+    if code in SNOW_CODES:
+        return "snow"
     return "rain" if code >= FIRST_WET_CODE else "sunny" if code <= 1 else "cloudy"
 
 
@@ -74,7 +77,7 @@ def main() -> None:
             raise ToolError("Give start as YYYY-MM-DD, and from 1 to 16 days.")
         if options.url:
             return as_json(open_meteo(find_city(city), dates, options.url))
-        return as_json(invented(find_city(city), dates, options.today or today_in_china()))
+        return as_json(invented(find_city(city), dates, options.today or now_in_china().date()))
 
     server.run()
 

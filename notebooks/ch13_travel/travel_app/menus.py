@@ -1,0 +1,67 @@
+"""Menus: the short lists from which the model chooses. Code writes them from the facts."""
+
+from collections.abc import Iterable, Iterator
+
+from . import edits
+from .edits import Days, badness, cost, every_day, places_on, replaced, spares
+from .models import Place, Plan, Problem, Trip, word
+
+Menu = dict[str, str]  # each option's name, and a few words about it
+Fixes = dict[str, Plan]  # each fix's name, and the plan that it would give
+MOST_FIXES = 4
+
+
+def menu_of(places: Iterable[Place], trip: Trip) -> Menu:
+    """Names are in the traveller's language, as they would be in the wishes."""
+    return {
+        place.called(trip.language): f"{word(place.tag, trip.language)} ¥{place.price}".strip()
+        for place in places
+    }
+
+
+def fixes_for(problem: Problem, plan: Plan) -> Fixes:
+    """The gentlest kind of fix that helps. Each was tried, and the checker likes it better."""
+    for fixes in (savings if problem.rule == "budget" else exchanges)(problem, plan):
+        if better := [name for name in fixes if badness(fixes[name]) < badness(plan)]:
+            return {name: fixes[name] for name in better[:MOST_FIXES]}
+    return {}
+
+
+def savings(problem: Problem, plan: Plan) -> Iterator[Fixes]:
+    """Comfort goes first. A place goes only when there is no comfort left to give up."""
+    language, days = plan.trip.language, every_day(plan)
+    yield {
+        **{h.called(language): edits.with_hotel(plan, h) for h in plan.facts.all("hotel")},
+        word("simpler meals", language): edits.simpler_meals(plan, days, once_each=True),
+        word("metro", language): edits.with_transport(plan, days, "metro"),
+    }
+    fixes = {}
+    for old in sorted(places_on(plan, days), key=lambda place: -place.price):
+        ways = [replaced(plan, days, old, new) for new in [*spares(plan, old.kind), None]]
+        name = f"不去{old.zh}" if language == "zh" else f"skip {old.name}"
+        fixes[name] = min(ways, key=badness)
+    yield fixes
+
+
+def exchanges(problem: Problem, plan: Plan) -> Iterator[Fixes]:
+    """Another place for the one at fault; or else none; or else one from another day."""
+    language, old = plan.trip.language, plan.facts.find(problem.place)
+    days: Days = every_day(plan) if problem.rule == "diet" else [problem.day]
+    kind = old.kind if old else "sight"
+    yield {new.called(language): replaced(plan, days, old, new) for new in spares(plan, kind)}
+    yield {word("nothing", language): replaced(plan, days, old, None)}
+    yield {
+        new.called(language): replaced(edits.without(plan, [day], new), days, old, new)
+        for day in every_day(plan)
+        for new in places_on(plan, [day], kind)
+    }
+
+
+def menu_of_fixes(fixes: Fixes, plan: Plan) -> Menu:
+    """The model cannot add up, so each line says what its fix does to the total."""
+    menu = {}
+    for name, fixed in fixes.items():
+        place, more = plan.facts.find(name), cost(fixed) - cost(plan)
+        tag = word(place.tag, plan.trip.language) if place else ""
+        menu[name] = f"{tag} {'adds' if more > 0 else 'saves'} ¥{abs(more)}".strip()
+    return menu
