@@ -1,17 +1,26 @@
 """The travel assistant as a web app. Start it with `python start.py app travel`."""
 
 import os
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fastapi import FastAPI
+from travel_app import team
+from travel_app.desk import Desk, PlanTrip
+from travel_app.grading import ASKED_AT
 from travel_app.routes import build_app
 from travel_app.servers import Servers
+from travel_app.shelf import Shelf
 
 from helloagents_lite import ConfigError, HelloAgentsLLM
+from helloagents_lite.course.webapp import is_replay
 from helloagents_lite.envfile import nearest_env_file, read_env_file
+from helloagents_lite.evaluation import load_cases
 from helloagents_lite.memory import Memory
 
 SAVED = Path(__file__).with_name("saved")
+RECORDED = Path(__file__).with_name("data") / "requests.jsonl"
 LIVE_WEATHER = "OPEN_METEO_URL"
 
 
@@ -25,8 +34,16 @@ def weather_url() -> str | None:
     return url or None
 
 
-def create_app(llm: HelloAgentsLLM, *, saved: Path = SAVED) -> FastAPI:
-    """The servers and the memory are opened here, and closed when the app stops."""
-    url, memory = weather_url(), Memory(saved / "preferences.sqlite")
-    servers = Servers(url)
-    return build_app(llm, servers, memory, on_stop=[servers.close, memory.close])
+def create_app(
+    llm: HelloAgentsLLM, *, plan_trip: PlanTrip = team.plan_trip, saved: Path = SAVED
+) -> FastAPI:
+    """What is opened here is closed when the app stops. Pass your own `plan_trip` to run it."""
+    with ExitStack() as opened:
+        if is_replay(llm):  # It asks just what was recorded, and leaves your own trips alone.
+            saved = Path(opened.enter_context(TemporaryDirectory()))
+            memory, servers, recorded = None, Servers(now=ASKED_AT), load_cases(RECORDED)
+        else:
+            memory = opened.enter_context(Memory(saved / "preferences.sqlite"))
+            servers, recorded = Servers(weather_url()), []
+        desk = Desk(llm, opened.enter_context(servers), memory, plan_trip)
+        return build_app(desk, Shelf(saved / "plans"), recorded, opened.pop_all().close)

@@ -1,11 +1,9 @@
 """How the rows of chinese.toml are asked. Each function runs in its chapter's folder."""
 
 import csv
-import json
 import runpy
 import sqlite3
 from contextlib import closing
-from datetime import date, timedelta
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -284,18 +282,6 @@ def through_the_rail_office(llm, order):
 def version(llm, name, question):
     versions = import_module("eval_kit.versions")
     return Agent(llm, versions.TOOLS, system_prompt=getattr(versions, name)).run(question)
-
-
-def lines_of_a_lone_plan(llm, wish, error=None):
-    from travel_app import atlas, city_server, weather_server
-
-    def forecast(city: str, start: str, days: int):
-        if error:
-            raise ValueError(error)
-        dates = [date.fromisoformat(start) + timedelta(n) for n in range(days)]
-        return json.dumps(weather_server.invented(atlas.find_city(city), dates, dates[0]))
-
-    return Agent(llm, [forecast, city_server.sights, city_server.hotels]).run(wish).splitlines()
 
 
 def mei(llm, words, heard):

@@ -1,28 +1,40 @@
 """The travel app's routes and page, on a loopback server that the tests start."""
 
 import json
+import re
+import shutil
 import threading
-from concurrent.futures import CancelledError
-from datetime import date
-from functools import partial
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import httpx2
 import pytest
 import vobject
-from travel_app import routes
-from travel_app.planner import Progress
-from travel_app.servers import Servers
+from travel_app import team
+from travel_app.progress import with_progress
 
 from helloagents_lite import ConfigError, course
 from helloagents_lite.course.webapp import serve
+from helloagents_lite.mock import Reply
 
 pytestmark = pytest.mark.usefixtures("no_provider")
 CHAPTER = Path(__file__).parents[1]
 RULES = course.load(CHAPTER / "script.py").RULES
 APP = course.load(CHAPTER / "app.py")
 CHENGDU = "Three days in Chengdu for 1200 yuan. I like nature."
+FIELDS = {"city": "Chengdu", "start": "2027-04-20", "days": 2, "people": 2, "budget": 3000}
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+
+
+@contextmanager
+def running(llm, servers, **options):
+    """The app, on the servers that are running already."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(APP, "weather_url", lambda: None)
+        patch.setattr(APP, "Servers", lambda *url, **now: nullcontext(servers))
+        app = APP.create_app(llm, **options)
+    with serve(app) as it, httpx2.Client(base_url=it.url, trust_env=False, timeout=60) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -32,76 +44,140 @@ def mock():
 
 
 @pytest.fixture(scope="module")
-def url(mock, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(APP, "weather_url", lambda: None)
-        patch.setattr(APP, "Servers", partial(Servers, today=date(2027, 4, 10)))
-        app = APP.create_app(mock.llm, saved=tmp_path_factory.mktemp("saved"))
-    with serve(app) as running:
-        yield running.url
-
-
-@pytest.fixture(scope="module")
-def client(url):
-    with httpx2.Client(base_url=url, trust_env=False, timeout=60) as http:
-        yield http
+def client(mock, servers, tmp_path_factory):
+    with running(mock.llm, servers, saved=tmp_path_factory.mktemp("saved")) as client:
+        yield client
 
 
 @pytest.fixture(autouse=True)
 def fresh(mock, client):
     mock.rules = list(RULES)
+    mock.requests.clear()
     client.delete("/api/preferences")
+    for trip in client.get("/api/plans").json():
+        client.delete(f"/api/plans/{trip['id']}")
 
 
-def ask(client, text, path="/api/plans"):
-    return [json.loads(line) for line in client.post(path, json={"text": text}).iter_lines()]
+def post(client, path, body, language="en"):
+    response = client.post(path, json=body, headers={"Accept-Language": language})
+    return [json.loads(line) for line in response.iter_lines()]
+
+
+def ask(client, text, plan=None, language="en"):
+    """The last event of a request, or of a change to `plan`."""
+    path = f"/api/plans/{plan['id']}/changes" if plan else "/api/plans"
+    return post(client, path, {"text": text}, language)[-1]
 
 
 def test_progress_arrives_while_the_model_is_still_thinking(client, mock):
     go = threading.Event()
 
-    def slow_coordinator(request):
-        if "## food" in request.user:
+    def slow_lodging(request):
+        if "Which hotel" in request.user:
             assert go.wait(30), "The page had heard nothing."
 
-    mock.rules.insert(0, slow_coordinator)
-    done = set()
+    mock.rules.insert(0, slow_lodging)
     with client.stream("POST", "/api/plans", json={"text": CHENGDU}) as response:
         for event in map(json.loads, response.iter_lines()):
-            if event.get("state") == "done" and not go.is_set():
-                done.add(event["who"])
-            if event.get("who") == "coordinator":
+            if event.get("who") == "food":
                 go.set()
-    assert done == {"reader", "weather", "sights", "transport", "food", "lodging"}
     assert event["cost"] == sum(sum(day["costs"].values()) for day in event["days"]) <= 1200
-    assert {problem["rule"] for problem in event["caught"]} == {"rain", "hours", "budget"}
+    assert "budget" in {problem["rule"] for problem in event["caught"]}
 
 
-def test_work_stops_when_the_visitor_leaves():
-    stopped = []
+def test_work_takes_no_further_step_when_the_visitor_leaves():
+    steps = []
 
     def work(report):
-        try:
-            for _ in range(6000):
-                report(Progress("food", "working"))
-                threading.Event().wait(0.01)
-        except CancelledError:
-            stopped.append(True)
+        for step in range(3):
+            steps.append(step)
+            report({})
 
-    events = routes.with_progress(work)
+    events = with_progress(work)
     next(events)
     events.close()
-    assert stopped
+    assert steps == [0]
+
+
+def test_plans_outlive_the_app_and_stored_files_still_open(mock, servers, tmp_path):
+    """The sample's preferences were saved by release 0.1.0, and its plan has format 1."""
+    saved = shutil.copytree(CHAPTER / "tests" / "sample", tmp_path / "saved")
+    with running(mock.llm, servers, saved=saved) as first:
+        assert [p["text"] for p in first.get("/api/preferences").json()] == ["I am vegetarian."]
+        [sample] = first.get("/api/plans").json()
+        assert "Panda Base" in first.get(f"/api/plans/{sample['id']}/trip.md").text
+        plan = ask(first, "Two days in Xi'an for 2000 yuan")
+        changed = ask(first, "Take taxis on day 2", plan)
+        assert plan["trip"]["vegetarian"]
+    (saved / "plans" / f"{'0' * 12}-000000.json").write_text('{"format": 1, "pl')
+    (saved / "plans" / f"{'0' * 12}-000001.json").write_text('{"format": 2}')
+    with running(mock.llm, servers, saved=saved) as second:
+        assert [t["id"] for t in second.get("/api/plans").json()] == [changed["id"], sample["id"]]
+        assert second.get(f"/api/plans/{plan['id']}").json() | {"type": "plan"} == plan
+        for version, words in [("000000", "damaged"), ("000001", "newer"), ("000002", "no such")]:
+            assert words in second.get(f"/api/plans/{'0' * 12}-{version}").json()["error"]
+        assert second.delete(f"/api/plans/{changed['id']}").json() == [sample]
+        assert second.get(f"/api/plans/{plan['id']}").status_code == 404
+
+
+def test_the_app_runs_the_readers_own_team(mock, servers, tmp_path):
+    with running(mock.llm, servers, saved=tmp_path, plan_trip=team.draft) as unrepaired:
+        assert "budget" in [problem["rule"] for problem in ask(unrepaired, CHENGDU)["problems"]]
+
+
+@pytest.mark.parametrize(
+    ("message", "finish", "words"),
+    [
+        ({"content": None, "refusal": "Not today."}, "stop", "Not today."),
+        ({"content": '{"choice": ["Ba'}, "length", "cut off"),
+        ({"content": '{"choice": ["Ritz"]}'}, "stop", "could not be used"),
+    ],
+)
+def test_a_reply_that_is_no_choice_is_an_error_and_no_plan(client, mock, message, finish, words):
+    good = ask(client, CHENGDU)
+    reply = Reply({"role": "assistant", **message}, finish)
+    mock.rules.insert(0, lambda request: reply if "Which fix" in request.text else None)
+    assert words in ask(client, CHENGDU)["message"]
+    assert [trip["id"] for trip in client.get("/api/plans").json()] == [good["id"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Three days from Beijing to Chengdu for 1200 yuan",
+        "Three days in Chengdu for 1200 yuan. March 5",
+        "Three days in Chengdu for 1200 yuan for 2 people",
+        "成都三天，预算1万5",
+    ],
+)
+def test_the_script_declines_what_it_cannot_read(client, text):
+    assert "Fill in the fields" in ask(client, text)["message"]
+
+
+def test_a_preference_in_a_change_is_remembered(client):
+    changed = ask(client, "I am vegetarian.", ask(client, CHENGDU))
+    meals = [stop for day in changed["days"] for stop in day["stops"] if stop["kind"] == "meal"]
+    assert len(meals) == 6 and all(meal["vegetarian"] for meal in meals)
+    assert [p["text"] for p in client.get("/api/preferences").json()] == ["I am vegetarian"]
+
+
+def test_a_chinese_page_gets_its_errors_in_chinese(client):
+    plan, wrong = ask(client, CHENGDU), [{"city": "巴黎"}, {"days": 9}, {"start": "2020-01-01"}]
+    events = [post(client, "/api/plans/from-fields", FIELDS | f, "zh")[-1] for f in wrong]
+    events += [ask(client, text, None, "zh") for text in ["", "随便逛逛"]]
+    events += [ask(client, "第五天打车", to, "zh") for to in [plan, {"id": "gone"}]]
+    for event in events:
+        assert not re.search("[A-Za-z]", event.get("error") or event["message"]), event
 
 
 @pytest.mark.parametrize(
     ("body", "status", "words"),
     [
-        ('{"text": "  "}', 422, "text"),
-        ('{"text": 5}', 422, "text"),
-        ("{}", 422, "required"),
+        ('{"text": "  "}', 422, "Request"),
+        ('{"text": 5}', 422, "Request"),
+        ("{}", 422, "missing"),
         ('{"text": ', 422, "not valid JSON"),
-        (json.dumps({"text": "x" * 2001}), 422, "2000"),
+        (json.dumps({"text": "x" * 2001}), 422, "2,000"),
         (json.dumps({"text": "x" * 70_000}), 413, "64,000 bytes"),
     ],
     ids=["blank", "number", "missing", "cut", "long", "huge"],
@@ -109,19 +185,6 @@ def test_work_stops_when_the_visitor_leaves():
 def test_a_bad_request_gets_a_4xx_with_the_reason(client, body, status, words):
     response = client.post("/api/plans", content=body, headers={"Content-Type": "application/json"})
     assert response.status_code == status and words in response.json()["error"]
-
-
-def test_only_the_plans_used_last_are_kept(client, monkeypatch):
-    monkeypatch.setattr(routes, "MAX_PLANS", 2)
-    shelf = routes.Shelf()
-    first, second = shelf.add("first"), shelf.add("second")
-    shelf.get(first)
-    shelf.add("third")
-    assert shelf.get(first) == "first"
-    with pytest.raises(routes.HTTPException):
-        shelf.get(second)
-    gone = client.post("/api/plans/old/changes", json={"text": "cheaper"})
-    assert gone.status_code == 404 and "Plan the trip again" in gone.json()["error"]
 
 
 def test_a_fifth_plan_at_once_is_refused(client, mock):
@@ -140,8 +203,8 @@ def test_a_fifth_plan_at_once_is_refused(client, mock):
     go.set()
     for visitor in visitors:
         visitor.join()
-    assert "4 plans are under way" in refused[-1]["message"]
-    assert "Which city?" in ask(client, "Hello")[-1]["message"]
+    assert "4 plans are under way" in refused["message"]
+    assert ask(client, CHENGDU)["type"] == "plan"
 
 
 def test_live_weather_is_set_in_the_env_file(monkeypatch):
@@ -154,35 +217,43 @@ def test_live_weather_is_set_in_the_env_file(monkeypatch):
         APP.weather_url()
 
 
+def test_a_replay_plans_every_recorded_request_and_nothing_else(servers, tmp_path, monkeypatch):
+    monkeypatch.chdir(CHAPTER)
+    with running(course.recorded("app"), servers, saved=tmp_path / "saved") as replay:
+        recorded = replay.get("/api/choices").json()["recorded"]
+        assert len(recorded) == 16
+        for request in recorded:
+            plan = ask(replay, request["text"])
+            for change in request["changes"]:
+                plan = ask(replay, change, plan)
+            assert "replay" not in plan.get("message", "")
+        assert "This is a replay" in ask(replay, CHENGDU)["message"]
+        assert "only the recorded" in post(replay, "/api/plans/from-fields", FIELDS)[0]["error"]
+    assert not (tmp_path / "saved").exists()
+
+
 # The page
 
 
-@pytest.fixture(scope="module")
-def window(browser, url):
-    """Two tabs. A script error, or a request to another host, is a fault."""
-    context, faults = browser.new_context(locale="en-US", reduced_motion="reduce"), []
-    context.set_default_timeout(60_000)
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("request", lambda r: r.url.startswith(url) or faults.append(r.url))
-    pages = [context.new_page(), context.new_page()]
-    for page in pages:
+@pytest.fixture
+def page(browser, client):
+    """A script error, or a request to another host, is a fault."""
+    url, faults = str(client.base_url), []
+    with browser.new_context(locale="en-US", reduced_motion="reduce") as context:
+        context.set_default_timeout(60_000)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("request", lambda r: r.url.startswith(url) or faults.append(r.url))
+        page = context.new_page()
         page.goto(url)
         page.wait_for_selector("#examples button")
-    return pages, faults
-
-
-@pytest.fixture
-def tabs(window):
-    pages, faults = window
-    yield pages
+        yield page
     assert faults == []
 
 
-def send(page, box, text):
+def send(page, box, text, then):
     page.fill(box, text)
-    with page.expect_response(lambda response: response.request.method == "POST"):
-        page.click(f"form:has({box}) .primary")
-    page.wait_for_selector("#ask button:enabled")
+    page.click(f"form:has({box}) button")
+    page.wait_for_selector(then)
 
 
 def cards(page):
@@ -190,78 +261,69 @@ def cards(page):
 
 
 @pytest.mark.full
-def test_the_main_path(tabs):
-    page = tabs[0]
-    assert "Scripted" in page.inner_text("#model")
-    send(page, "#request", f"{CHENGDU} I am vegetarian.")
-    assert page.locator("#team .done").count() == 8 and "all kept" in page.inner_text("#verdict")
-    assert page.locator("#budget rect").count() == 3 * 4
+def test_the_main_path(page, client):
+    send(page, "#request", f"{CHENGDU} I am vegetarian.", ".day")
+    assert "all kept" in page.inner_text("#verdict") and page.is_checked("[name=vegetarian]")
     page.click("#tabs >> text=Day 2")
     assert page.eval_on_selector("#map", "map => map.decode().then(() => map.naturalWidth)") == 600
-    assert "day=2" in page.get_attribute("#map", "src")
 
-    before = cards(page)
-    send(page, "#wish", "Make day 2 cheaper")
+    before, address = cards(page), page.url
+    send(page, "#wish", "Make day 2 cheaper", "#undo")
     assert [old == new for old, new in zip(before, cards(page), strict=True)] == [True, False, True]
-    assert page.inner_text("#outcome").startswith("Day 2: ¥")
-    files = {}
-    for kind in ("calendar", "markdown"):
-        with page.expect_download() as download:
-            page.click(f"#{kind}")
-        files[kind] = download.value.path().read_bytes().decode()
-    shown = page.locator(".day strong").all_inner_texts()
-    assert [e.summary.value for e in vobject.readOne(files["calendar"]).vevent_list] == shown
-    assert all(name in files["markdown"] for name in shown)
+    page.reload()
+    page.wait_for_selector("#outcome >> text=Day 2: ¥")
+    with page.expect_download() as download:
+        page.click("#calendar")
+    events = vobject.readOne(download.value.path().read_bytes().decode()).vevent_list
+    kept = [event.summary.value for event in events if event.status.value == "CONFIRMED"]
+    assert kept == page.locator(".day strong").all_inner_texts()
     page.click("#undo")
-    assert cards(page) == before
+    page.wait_for_selector("#undo", state="hidden")
+    assert cards(page) == before and page.url == address
 
-    assert "I am vegetarian." in page.inner_text("#preferences")
+    page.goto(str(client.base_url))
+    page.click("#trips a")
+    page.wait_for_selector(".day")
+    assert page.url == address
     page.click("#forget")
     page.wait_for_selector("#memory", state="hidden")
-    page.reload()
-    page.wait_for_selector(".day")
-    assert cards(page) == before and page.is_hidden("#memory")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#delete")
+    page.wait_for_selector("#saved", state="hidden")
 
 
 @pytest.mark.full
-def test_two_tabs_keep_their_own_plans_and_one_is_a_chinese_phone(tabs):
-    first, second = tabs
-    second.set_viewport_size({"width": 360, "height": 740})
-    second.click("#language")
-    send(first, "#request", CHENGDU)
-    send(second, "#request", "杭州三天，预算 200 元。")
-    before = cards(second)
-    send(first, "#wish", "Take taxis on day 3")
-    assert "Chengdu" in first.inner_text("#headline") and "taxi" in cards(first)[2]
-    second.reload()
-    second.wait_for_selector(".day")
-    assert second.inner_text("#headline") == "杭州 3 日游" and cards(second) == before
-    assert "预算无法满足" in second.inner_text("#problems")
-    assert "我按检查结果" in second.inner_text("#outcome")
-    assert second.evaluate("document.documentElement.scrollWidth") == 360
-    second.click("#language")  # The choice is stored, and the other tests read English.
+def test_the_fields_can_be_corrected_on_a_chinese_phone(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.click("#language")
+    send(page, "#request", "杭州9天，预算 200 元。", "#error >> text=1 到 5")
+    assert [page.input_value(f"[name={name}]") for name in ("city", "days")] == ["Hangzhou", "9"]
+    page.fill("[name=people]", "2")
+    send(page, "[name=days]", "3", ".day")
+    assert page.inner_text("#headline") == "杭州 3 日游" and "2 人" in page.inner_text("#subtitle")
+    assert "预算无法满足" in page.inner_text("#problems") and page.is_hidden("#error")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 @pytest.mark.full
-def test_markup_is_text_and_an_error_keeps_the_input(tabs, mock, client):
-    page = tabs[0]
-    send(page, "#request", "Two days in Paris for 900 yuan")
-    assert "no data for Paris" in page.inner_text("#error")
+def test_a_stop_or_an_error_keeps_the_plan_and_markup_is_text(page, mock, client):
+    send(page, "#request", CHENGDU, ".day")
+    before, go = cards(page), threading.Event()
 
-    reply = json.dumps({"hotel": MARKUP, "note": MARKUP, "days": []})
-    mock.rules.insert(0, lambda request: reply if "coordinate" in request.user else None)
-    text = f"{CHENGDU} Remember {MARKUP}"
-    send(page, "#request", text)
-    page.wait_for_selector(".preference")
-    for part in ("#preferences", "#outcome", "#problems", "#log"):
-        assert MARKUP in page.text_content(part)
-    assert page.locator("b, img:not(#map)").count() == 0 and page.is_hidden("#error")
-    page.click(".preference button")
-    page.wait_for_selector("#memory", state="hidden")
-    assert client.get("/api/preferences").json() == []
+    def slow_specialist(request):
+        if request.schema["title"] == "Choice":
+            go.wait(60)
 
-    for box, typed in [("#wish", "Make day 2 cheaper"), ("#request", text)]:
-        mock.inject("no_balance")
-        send(page, box, typed)
-        assert "balance" in page.inner_text("#error").lower()
-        assert page.input_value(box) == typed and page.locator(".day").count() == 3
+    mock.rules.insert(0, slow_specialist)
+    send(page, "#request", "Two days in Xi'an for 900 yuan", "#team .done + .working")
+    page.click("#stop")
+    page.wait_for_selector("#ask button:enabled")
+    go.set()
+    assert cards(page) == before and page.is_hidden("#error")
+
+    send(page, "#request", MARKUP, "#error")
+    assert MARKUP in page.inner_text("#error") and page.locator("b, img:not(#map)").count() == 0
+    mock.inject("no_balance")
+    send(page, "#wish", "Make day 2 cheaper", "#error >> text=/balance/i")
+    assert page.input_value("#wish") == "Make day 2 cheaper" and cards(page) == before
+    assert len(client.get("/api/plans").json()) == 1

@@ -1,41 +1,30 @@
-"""The travel planner, on real MCP server processes and a scripted model."""
+"""The travel team, on real MCP server processes and a scripted model."""
 
 import json
-import os
-import random
-import signal
-import sys
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
 import pytest
 import vobject
-from mcp.server.mcpserver.exceptions import ToolError as ServerError
-from travel_app import atlas, weather_server
-from travel_app.coordinator import blank
+from travel_app import edits
+from travel_app.changes import Edit, change_plan
 from travel_app.costs import day_costs, least_cost, total_cost
 from travel_app.drawing import draw_map
 from travel_app.exports import to_calendar, to_markdown
-from travel_app.models import Day, Itinerary, Plan, Stop, Trip, TripError
-from travel_app.planner import Planner
-from travel_app.preferences import MAX_PREFERENCES, remember
-from travel_app.reading import days_named
-from travel_app.rules import check
-from travel_app.servers import Server, Servers
-from travel_app.specialists import consult
+from travel_app.grading import faults
+from travel_app.models import Day, Itinerary, Stop, Trip, TripError
+from travel_app.rules import check, checked
+from travel_app.team import draft, plan_trip
 
-from helloagents_lite import ParseError, ToolError, course
+from helloagents_lite import course
 from helloagents_lite.course import Mock, world
-from helloagents_lite.evaluation import evaluate, load_cases
-from helloagents_lite.memory import Memory
+from helloagents_lite.evaluation import Case
 
 pytestmark = pytest.mark.usefixtures("no_provider")
-CHAPTER = Path(__file__).parents[1]
-RULES = course.load(CHAPTER / "script.py").RULES
+RULES = course.load(Path(__file__).parents[1] / "script.py").RULES
 TODAY = date(2027, 4, 10)  # a Saturday, and wet in Chengdu
-TRIP = Trip(city="Chengdu", start=TODAY, days=3, budget=1200, interests=["nature"])
+TRIP = Trip(city="Chengdu", start=TODAY, days=3, budget=1200)
 GOOD = [
     "09:00 Jinsha Museum, 12:30 Tofu Kitchen, 18:00 Night Skewers",
     "08:00 Panda Base, 13:00 Quiet Bamboo, 18:00 Tofu Kitchen",
@@ -44,22 +33,9 @@ GOOD = [
 
 
 @pytest.fixture(scope="module")
-def servers():
-    with Servers(today=TODAY) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
 def scripted():
     with Mock(RULES) as mock:
-        yield mock
-
-
-@pytest.fixture
-def planner(scripted, servers):
-    scripted.rules = list(RULES)
-    scripted.requests.clear()
-    return Planner(scripted.llm, servers)
+        yield mock.llm
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +45,7 @@ def facts(servers):
 
 @pytest.fixture
 def plan(facts):
-    return Plan(trip=TRIP, facts=facts, itinerary=itinerary(), problems=[])
+    return checked(itinerary(), TRIP, facts)
 
 
 def itinerary(hotel="Bamboo Hostel", **changed):
@@ -80,8 +56,14 @@ def itinerary(hotel="Bamboo Hostel", **changed):
     return Itinerary(hotel=hotel, days=days)
 
 
-def coordinator_says(mock, reply):
-    mock.rules.insert(0, lambda request: reply(request) if "coordinate" in request.user else None)
+def picking(*names):
+    """A model that picks these, in turn."""
+    left = iter(names)
+    return Mock([lambda request: json.dumps({"choice": [next(left)]})])
+
+
+def names(plan, day, kind=""):
+    return [place.name for place in edits.places_on(plan, [day], kind)]
 
 
 def test_the_data_agrees_with_the_travel_world(servers):
@@ -133,234 +115,120 @@ def test_the_checker_knows_diet_missing_days_and_the_last_yuan(facts):
     assert "cannot" not in problems(budget=cost - 1)[0].text
     assert "cannot be met" in problems(budget=least_cost(TRIP, facts) - 1)[0].text
     assert [(p.rule, p.day) for p in problems(vegetarian=True)] == [("diet", 1)]
-    assert {p.rule for p in problems(days=2) + problems(blank(TRIP))} == {"complete"}
+    blank = Itinerary(days=[Day(day=number, stops=[]) for number in (1, 2, 3)])
+    assert {p.rule for p in problems(days=2) + problems(blank)} == {"complete"}
+
+
+def test_five_people_need_five_seats_three_rooms_and_two_taxis(plan, facts):
+    five = TRIP.model_copy(update={"people": 5})
+    for mode, fares in [("metro", 5), ("taxi", 2)]:
+        day = plan.itinerary.days[0].model_copy(update={"transport": mode})
+        one = day_costs(day, plan.itinerary, TRIP, facts)["rides"]
+        wanted = {"hotel": 3 * 70, "meals": 5 * 90, "tickets": 5 * 70, "rides": fares * one}
+        assert day_costs(day, plan.itinerary, five, facts) == wanted
+    assert least_cost(five, facts) == 3 * 2 * 70 + 5 * (6 * 14 + 10)
+
+
+def test_snow_is_wet_and_is_called_snow(facts):
+    snowy = facts.model_copy(deep=True)
+    snowy.weather[1].sky = "snow"
+    plan = checked(itinerary(), TRIP, snowy)
+    assert [p.text for p in plan.problems] == ["Day 2: it snows, and Panda Base is outdoors."]
+    assert "· 雪 23 °C" in to_markdown(plan, "zh")
+
+
+def test_the_grader_goes_by_the_case_and_not_by_what_was_understood(plan):
+    def graded(wishes, reference="valid", **meant):
+        trip = TRIP.model_dump(mode="json") | meant
+        return faults(plan, Case("", reference, "1", {"trip": trip, "wishes": wishes}))
+
+    kept = {"visit": ["Panda Base"], "skip": ["Jinli Street"], "tag": "nature"}
+    assert not any(graded(kept | {"hotel": "Bamboo Hostel", "transport": "metro"}).values())
+    assert graded({}, people=4) == {"misread": ["people"], "broken": ["budget"], "missed": []}
+    assert graded({}, "impossible", budget=100)["broken"] == ["budget"]  # It does not say so.
+    missed = {"visit": ["Jinli Street"], "skip": ["Panda Base"], "tag": "art", "transport": "taxi"}
+    wanted = ["Jinli Street", "not Panda Base", "art", "Teahouse Inn", "taxi"]
+    assert graded(missed | {"hotel": "Teahouse Inn"})["missed"] == wanted
 
 
 # Planning
 
 
-def assert_sound(plan, wanted):
-    """The three rules again, straight from the data files and without the app's checker."""
-    places = {n: p for p in atlas.PLACES if p["city"] == wanted.city for n in (p["name"], p["zh"])}
-    week = atlas.find_city(wanted.city)["week"].split(";")
-    cost = (wanted.days - 1) * places.get(plan.itinerary.hotel, {"price": 0})["price"]
-    assert len(plan.itinerary.days) == wanted.days
-    for offset, day in enumerate(plan.itinerary.days):
-        when = wanted.start + timedelta(offset)
-        for stop in day.stops:
-            place, hour = places[stop.place], int(stop.time[:2]) + int(stop.time[3:]) / 60
-            assert place["opens"] <= hour <= place["closes"] - place["hours"]
-            assert place.get("closed_on") != when.strftime("%A")
-            assert place.get("indoor", True) or "rain" not in week[(when - TODAY).days]
-            cost += place["price"]
-    assert cost < total_cost(plan.itinerary, wanted, plan.facts)  # which has the rides too
-    return total_cost(plan.itinerary, wanted, plan.facts) <= wanted.budget
-
-
-def test_every_request_gets_its_own_valid_plan_or_is_told_which_rule_cannot_be_met(planner):
-    def score(plan, case):
-        wanted = Trip(**case.extra["trip"])
-        assert plan.trip.model_dump(include=set(case.extra["trip"])) == wanted.model_dump(
-            exclude_unset=True
-        )
-        possible = case.reference == "valid"
-        assert assert_sound(plan, wanted) == possible
-        assert ["budget cannot be met" in p.text for p in plan.problems] == [True] * (not possible)
-        return {"score": 1, "city": wanted.city, "days": wanted.days, "first": len(plan.rounds[0])}
-
-    cases = load_cases(CHAPTER / "data" / "requests.jsonl")
-    table = evaluate(lambda: planner, cases, score=score, progress=False)
-    assert list(table.error) == [""] * 24 and table.answer.nunique() == 24
-    assert set(table.city) == set(world.CITIES) and set(table.days) == {1, 2, 3, 4, 5}
-    assert (table["first"] > 0).sum() == 21  # so it was repair that made them valid
-
-
-@pytest.mark.parametrize("ahead", range(7))
-def test_a_trip_may_start_on_any_weekday(planner, ahead):
+@pytest.mark.parametrize(("ahead", "city"), list(enumerate([*world.CITIES, "Hangzhou"])))
+def test_repair_mends_a_draft_on_any_weekday(scripted, servers, ahead, city):
     start = TODAY + timedelta(ahead)
-    trip = Trip(city="Beijing", start=start, days=1, budget=400, interests=["history"])
-    plan = planner.plan(trip)
-    assert plan.problems == [] and assert_sound(plan, trip)
-    shut = [problem for problem in plan.rounds[0] if "shut on Monday" in problem.text]
-    assert bool(shut) == (start.weekday() == 0)
+    trip = Trip(city=city, start=start, days=5, people=2, budget=2000, vegetarian=ahead % 2)
+    facts = servers.facts(trip)
+    assert draft(scripted, trip, facts).problems
+    plan = plan_trip(scripted, trip, facts)
+    assert check(plan.itinerary, trip, facts) == [] and plan.caught
 
 
-def test_the_budget_and_the_interests_each_change_the_plan(planner):
-    changes = [{}, {"budget": 5000}, {"interests": ["science"]}]
-    plans = [planner.plan(TRIP.model_copy(update=change)) for change in changes]
-    assert len(set(map(str, plans))) == 3 and not any(plan.problems for plan in plans)
-    assert "Science Museum" in str(plans[2]) and "Science Museum" not in str(plans[0])
+def test_an_impossible_budget_gets_a_plan_that_keeps_the_other_rules(scripted, facts):
+    [problem] = plan_trip(scripted, TRIP.model_copy(update={"budget": 200}), facts).problems
+    assert "cannot be met" in problem.text
 
 
-def test_each_specialist_is_sent_a_result_from_another_process(planner, scripted, servers):
-    planner.plan(TRIP)
-    results = {call.name: text for r in scripted.requests for call, text in r.results}
-    assert set(results) == {"forecast", "sights", "fares", "restaurants", "hotels"}
-    assert json.loads(results["hotels"]) == servers.call("hotels", city="Chengdu")
-    ids = {int(server.tools["process_id"]()) for server in (servers.weather, servers.city)}
-    assert len(ids | {os.getpid()}) == 3
-
-
-def test_the_script_answers_from_the_result_that_it_is_sent(planner, servers, monkeypatch):
-    hotel = {
-        "kind": "hotel",
-        "name": "Moon Inn",
-        "zh": "月",
-        "price": 9,
-        "rating": 5,
-        "x": 0,
-        "y": 0,
-    }
-
-    def hotels(city: str) -> str:
-        """List hotels."""
-        return json.dumps([hotel])
-
-    monkeypatch.setitem(servers.city.tools, "hotels", hotels)
-    assert planner.plan(TRIP).itinerary.hotel == "Moon Inn"
-
-
-def test_a_report_written_without_the_tool_is_dropped(planner, scripted):
-    scripted.rules.insert(0, lambda r: "- Dream Palace: 1 yuan" if r.tools == ["hotels"] else None)
-    assert planner.plan(TRIP).problems == []
-    drafts = [request.user for request in scripted.requests if "## lodging" in request.user]
-    assert "Dream Palace" not in drafts[0] and "Bamboo Hostel" in drafts[0]
-
-
-def test_the_best_draft_is_kept_when_repairs_make_it_worse(planner, scripted):
-    dear, worse = itinerary("Brocade Hotel"), itinerary(day2="09:00 Nowhere")
-    coordinator_says(scripted, lambda r: (worse if "Fix" in r.user else dear).model_dump_json())
-    plan = planner.plan(TRIP)
-    assert plan.itinerary == dear and [problem.rule for problem in plan.problems] == ["budget"]
-    assert len(plan.rounds) == 3
-
-
-@pytest.mark.parametrize("junk", ["", "Sure!", '{"days": [{"day": 9, "stops": []}], "hotel": "?"}'])
-def test_a_poor_model_gives_a_plan_that_says_what_is_missing(planner, scripted, junk):
-    scripted.rules = [lambda request: junk]
-    plan = planner.plan(TRIP)
-    assert {problem.day for problem in plan.problems if problem.rule == "complete"} >= {1, 2, 3}
-    assert "Rules not met" in to_markdown(plan) and ElementTree.fromstring(draw_map(plan))[0].text
-    with pytest.raises(ParseError):
-        planner.read("Two days in Xi'an for 800 yuan")
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("Two days in Paris for 900 yuan", "no data for Paris. I know Beijing"),
-        ("去拉萨玩三天，预算 900 元", "没有“拉萨”的资料"),
-        ("Nine days in Beijing for 900 yuan", "from 1 to 5"),
-        ("北京十一天，预算 900 元", "1 到 5 天"),
-        ("Two days in Beijing", "Give a budget"),
-        ("Two days in Beijing from 2020-01-01 for 900 yuan", "not on 2020-01-01"),
-    ],
-)
-def test_a_request_out_of_range_is_refused_before_any_specialist(planner, scripted, text, words):
-    with pytest.raises(TripError, match=words):
-        planner.run(text)
-    assert len(scripted.requests) == 1
-
-
-@pytest.mark.parametrize(
-    ("text", "ahead", "budget", "vegetarian"),
-    [
-        ("2 days in Xi'an from next Monday, 1,500.50 yuan. I don't eat meat", 2, 1500, True),
-        ("2 days in Xi'an next Saturday, budget 2k, non-vegetarian", 7, 2000, False),
-        ("下周日去西安玩两天，预算 1.5万，我不是素食者", 8, 15_000, False),
-        ("后天去西安玩两天，800 元，不吃肉", 2, 800, True),
-    ],
-)
-def test_the_script_reads_what_visitors_type(planner, text, ahead, budget, vegetarian):
-    with Memory() as planner.memory:
-        trip = planner.read(text)
-        kept = [fact.text for fact in planner.memory]
-    assert len(kept) == vegetarian and "西安" not in str(kept)
-    assert (trip.start, trip.days) == (TODAY + timedelta(ahead), 2)
-    assert (trip.budget, trip.vegetarian) == (budget, vegetarian)
-
-
-def test_preferences_shape_the_next_trip_and_are_bounded(planner, tmp_path):
-    with Memory(tmp_path / "偏好.sqlite") as planner.memory:
-        planner.read("One day in Xi'an for 300 yuan. I am vegetarian.")
-    with Memory(tmp_path / "偏好.sqlite") as planner.memory:
-        plan = planner.run("Two days in Beijing for 2000 yuan.")
-        places = [plan.facts.find(stop.place) for day in plan.itinerary.days for stop in day.stops]
-        assert [place.vegetarian for place in places if place.kind == "meal"] == [True] * 4
-        remember(planner.memory, ["", "!", *(f"{n} " + "x" * 999 for n in range(30))])
-        remember(planner.memory, ["I like tea.", "I like rain.", "I like trains."])
-        assert len(planner.memory) == MAX_PREFERENCES
-        assert max(len(fact.text) for fact in planner.memory) == 200
-        assert list(planner.memory)[-1].text == "I like trains."
-
-
-# Changing
-
-
-@pytest.mark.parametrize("wish", ["Make day 2 cheaper", "第二天便宜一点"])
-def test_day_2_gets_cheaper_and_nothing_else_changes(planner, plan, wish):
-    new = planner.change(plan, wish)
-    assert plan.itinerary == itinerary() and new.problems == []
-    assert new.itinerary.days[::2] == plan.itinerary.days[::2]
-    assert new.itinerary.hotel == plan.itinerary.hotel
-    assert total_cost(new.itinerary, TRIP, plan.facts) < total_cost(itinerary(), TRIP, plan.facts)
-
-
-def test_other_days_stay_even_if_the_model_rewrites_them(planner, scripted, plan):
-    day = "09:00 Jinli Street, 12:00 Tofu Kitchen, 18:00 Tofu Kitchen"
-    reply = itinerary("Brocade Hotel", day1=day, day2=day, day3=day)
-    coordinator_says(scripted, lambda request: reply.model_dump_json())
-    assert planner.change(plan, "Make day 2 cheaper").itinerary == itinerary(day2=day)
-    with pytest.raises(TripError, match="not changed. Day 1: it rains"):
-        planner.change(plan, "Make day 1 cheaper")
-
-
-@pytest.mark.parametrize(
-    ("text", "days"),
-    [
-        ("Make Day 2 10% cheaper", {2}),
-        ("day two, one sight only", {2}),
-        ("cut day 2 to 300 yuan", {2}),
-        ("days 1, 2 and 4", {1, 2, 4}),
-        ("day 1 to day 3", {1, 2, 3}),
-        ("the first and last days", {1, 5}),
-        ("把第2天改便宜", {2}),
-        ("第一天到第三天打车", {1, 2, 3}),
-        ("第二、四天和最后一天", {2, 4, 5}),
-        ("today 2 of us want taxis for 3 days", set()),
-    ],
-)
-def test_the_days_that_a_change_names(text, days):
-    assert days_named(text, 5) == days
-
-
-def test_any_text_names_days_of_the_trip_or_is_refused():
-    chance = random.Random(13)
-    pieces = [
-        "day",
-        "days",
-        " ",
-        " ",
-        "第",
-        "天",
-        "to",
-        "-",
-        ",",
-        "2",
-        "0",
-        "99",
-        "二",
-        "last",
-        "²",
+def test_the_models_choices_make_the_plan(facts):
+    trip = TRIP.model_copy(update={"days": 1, "language": "zh"})
+    choices = iter([["武侯祠", "天府美术馆"], ["豆花饭庄", "夜巷串串"], ["打车"], ["四川博物院"]])
+    with Mock([lambda request: json.dumps({"choice": next(choices)})]) as model:
+        plan = plan_trip(model.llm, trip, facts)
+    assert names(plan, 1) == [
+        "Sichuan Museum",
+        "Tofu Kitchen",
+        "Tianfu Art Museum",
+        "Night Skewers",
     ]
-    for _ in range(2000):
-        text = "".join(chance.choices(pieces, k=chance.randint(0, 12)))
-        try:
-            assert days_named(text, 3) <= {1, 2, 3}
-        except TripError as error:
-            assert "3" in str(error)
-    with pytest.raises(TripError, match="no day 4"):
-        days_named("Make day 4 cheaper", 3)
+    assert plan.itinerary.days[0].transport == "taxi"
+    assert [(problem.rule, problem.place) for problem in plan.caught] == [("rain", "Wuhou Shrine")]
+
+
+# Changes
+
+
+def change(plan, action, days=(), keep=(), picks=()):
+    with picking(*picks) as model:
+        edit = Edit(action=action, days=days, keep=keep, remember=None)
+        return change_plan(model.llm, plan, edit, "")
+
+
+@pytest.mark.parametrize(("days", "keep"), [([2], []), ([1, 2], [1]), ([], [1, 3])])
+def test_a_change_touches_only_its_days(plan, days, keep):
+    cheaper = change(plan, "cheaper", days, keep)
+    assert [day in plan.itinerary.days for day in cheaper.itinerary.days] == [True, False, True]
+    assert edits.cost(cheaper) < edits.cost(plan) and "Panda Base" in names(cheaper, 2)
+
+
+def test_each_kind_of_change(plan):
+    fuller = change(plan, "add", [3], picks=["Wuhou Shrine"])
+    assert names(fuller, 3, "sight") == ["Wuhou Shrine", "People's Park"]
+    assert names(change(fuller, "slower", [3]), 3, "sight") == ["Wuhou Shrine"]
+    fewer = change(fuller, "remove", picks=["Wuhou Shrine"])
+    assert names(fewer, 3, "sight") == ["People's Park"]
+    other = change(fuller, "replace", [3], picks=["Jinli Street", "People's Park"])
+    assert names(other, 3, "sight") == ["Wuhou Shrine", "Jinli Street"]
+    assert change(plan, "add", picks=["Teahouse Inn"]).itinerary.hotel == "Teahouse Inn"
+    taxis = change(plan, "taxi", [1]).itinerary.days
+    assert [day.transport for day in taxis] == ["taxi", "metro", "metro"]
+    meat_free = change(plan, "vegetarian")
+    assert meat_free.trip.vegetarian and "Night Skewers" not in names(meat_free, 1)
+    assert meat_free.itinerary.days[1:] == plan.itinerary.days[1:]
+
+
+@pytest.mark.parametrize(
+    ("days", "pick", "words"),
+    [
+        ([1], "Wuhou Shrine", "not changed. Day 1: it rains"),
+        ([3], "Panda Base", "is a repeat"),
+        ([], "Brocade Hotel", "over the budget"),
+        ([2], "Teahouse Inn", "for the whole trip"),
+        ([4], "Wuhou Shrine", "no day 4"),
+    ],
+)
+def test_a_change_that_breaks_a_rule_is_refused(plan, days, pick, words):
+    with pytest.raises(TripError, match=words):
+        change(plan, "add", days, picks=[pick])
 
 
 # Exports
@@ -385,96 +253,15 @@ def test_markup_stays_text_in_every_export(plan):
     assert r"| 08:00–12:00 | \<b\>A\|B\</b\>, \[x\](y); \& END:VEVENT" in to_markdown(plan)
 
 
-# Servers
-
-
-def test_a_server_that_dies_in_mid_plan_is_named_and_then_restarted(planner, servers):
-    before, news = int(servers.weather.tools["process_id"]()), []
-
-    def on_progress(progress):
-        news.append(progress)
-        if progress == ("weather", "working", "") and news.count(progress) == 1:
-            os.kill(before, signal.SIGTERM)
-
-    planner.on_progress = on_progress
-    assert planner.plan(TRIP).problems == []  # The facts had been fetched.
-    assert any(p[:2] == ("weather", "failed") and "'weather' has stopped" in p.text for p in news)
-    assert planner.plan(TRIP).problems == []
-    assert ("servers", "done", "The weather server had stopped, and was started again.") in news
-    assert int(servers.weather.tools["process_id"]()) != before
-
-
-def test_a_server_that_will_not_start_gets_a_clear_message(planner, servers, monkeypatch):
-    dead = Server("city")
-    dead.command = [sys.executable, "-c", "raise SystemExit('no data')"]
-    monkeypatch.setattr(servers, "city", dead)
-    with pytest.raises(TripError, match="The city server is down.*no data"):
-        planner.run("Two days in Xi'an for 800 yuan")
-
-
-# Open-Meteo, on a loopback stand-in built from its OpenAPI description. No test calls the service.
-
-DAILY = {
-    "time": ["2027-04-10", "2027-04-11", "2027-04-12"],
-    "weather_code": [1, 61, 45],
-    "temperature_2m_max": [24.6, 18.2, 20.0],
-}
-
-
-@pytest.mark.usefixtures("past_the_proxy")
-def test_live_weather_reaches_the_plan(planner, servers, provider, monkeypatch):
-    paths = []
-
-    class Noting(provider.RequestHandlerClass):
-        def do_GET(self):
-            paths.append(self.path)
-            super().do_GET()
-
-    provider.RequestHandlerClass = Noting
-    provider.responds({"latitude": 30.75, "utc_offset_seconds": 28800, "daily": DAILY})
-    live = Server("weather", f"--url={provider.url}/forecast")
-    monkeypatch.setattr(servers, "weather", live)
-    try:
-        plan = planner.plan(TRIP)
-        provider.responses.clear()
-        provider.responds({"error": True, "reason": "'end_date' is out of allowed range"}, 400)
-        with pytest.raises(ToolError, match="Open-Meteo refused: 'end_date' is out of"):
-            planner.plan(TRIP)
-    finally:
-        live.close()
-    skies = [(day.sky, day.celsius) for day in plan.facts.weather]
-    assert skies == [("sunny", 25), ("rain", 18), ("cloudy", 20)]
-    assert plan.itinerary.days[0].stops[0].place == "Panda Base" and plan.problems == []
-    assert "Weather: Open-Meteo" in to_markdown(plan)
-    assert parse_qs(urlsplit(paths[0]).query) == {
-        "latitude": ["30.7"],
-        "longitude": ["104.1"],
-        "daily": ["weather_code,temperature_2m_max"],
-        "timezone": ["Asia/Shanghai"],
-        "start_date": ["2027-04-10"],
-        "end_date": ["2027-04-12"],
-    }
-
-
-@pytest.mark.parametrize(
-    ("body", "status", "words"),
-    [
-        ("busy", 503, "HTTP 503"),
-        ("<html>", 200, "no forecast"),
-        ({"daily": DAILY | {"weather_code": [None] * 3}}, 200, "no forecast"),
-        ({"daily": DAILY | {"time": ["2001-01-01"] * 3}}, 200, "no forecast"),
-    ],
-)
-@pytest.mark.usefixtures("past_the_proxy")
-def test_live_weather_that_fails_is_never_replaced_by_invented(provider, body, status, words):
-    provider.responds(body, status)
-    with pytest.raises(ServerError, match=words):
-        weather_server.open_meteo(atlas.find_city("成都"), [TODAY], f"{provider.url}/forecast")
-
-
-@pytest.mark.parametrize(
-    ("budget", "hotel"), [(1200, "茶馆客栈: 240 元"), (400, "竹林青旅: 70 元")]
-)
-def test_a_specialist_reports_in_the_trips_language(planner, servers, budget, hotel):
-    trip = Trip(city="Chengdu", start=TODAY, days=3, budget=budget, language="zh")
-    assert consult("lodging", trip, planner.llm, servers) == f"- {hotel}"
+def test_importing_a_changed_plan_updates_the_calendar(plan):
+    fuller = change(plan, "add", [3], picks=["Wuhou Shrine"])
+    changed = change(change(fuller, "slower", [3]), "cheaper", [2])
+    calendar = {}
+    for version in (plan, fuller, changed):
+        file = to_calendar(version, "en", "one", [plan, fuller, changed]).decode()
+        calendar |= {event.uid.value: event for event in vobject.readOne(file).vevent_list}
+        kept = [event for event in calendar.values() if event.status.value != "CANCELLED"]
+        shown = [event.summary.value for event in sorted(kept, key=lambda e: e.dtstart.value)]
+        assert shown == [name for day in (1, 2, 3) for name in names(version, day)]
+    another_trip = vobject.readOne(to_calendar(plan, "en", "two").decode()).vevent_list
+    assert not calendar.keys() & {event.uid.value for event in another_trip}

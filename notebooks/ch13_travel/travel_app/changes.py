@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from helloagents_lite import HelloAgentsLLM, Message
-from helloagents_lite.course import ask_json
+from helloagents_lite.course import ask_json, language
+from helloagents_lite.course.catalogue import say
 
 from . import edits
 from .clock import weekday
@@ -48,14 +49,15 @@ def read_edit(llm: HelloAgentsLLM, plan: Plan, text: str) -> Edit:
 def change_plan(llm: HelloAgentsLLM, plan: Plan, edit: Edit, text: str) -> Plan:
     """Return the changed plan, or raise `TripError` if it would break a further rule."""
     if outside := sorted({*edit.days} - {*every_day(plan)}):
-        raise TripError(f"This trip has no day {outside[0]}. Its last is day {plan.trip.days}.")
+        last = plan.trip.days
+        raise TripError(say(f"This trip has no day {outside[0]}. Its last is day {last}."))
     days = [day for day in edit.days or every_day(plan) if day not in edit.keep]
     changed = carry_out(llm, plan, edit, days, text) if days else plan
     # A change need not mend what was broken before it, such as an impossible budget.
     known = {(problem.rule, problem.day) for problem in plan.problems}
     if broken := [p for p in changed.problems if (p.rule, p.day) not in known]:
-        reasons = " ".join(problem.said(language_of(text)) for problem in broken)
-        raise TripError(f"The plan was not changed. {reasons}")
+        reasons = " ".join(problem.said(language.current()) for problem in broken)
+        raise TripError(say(f"The plan was not changed. {reasons}"))
     return changed
 
 
@@ -80,7 +82,9 @@ def carry_out(llm: HelloAgentsLLM, plan: Plan, edit: Edit, days: Days, text: str
             new = which("Which do they want now?", plan.facts.places)
             if new.kind == "hotel":
                 if len(days) < plan.trip.days:
-                    raise TripError("The hotel is for the whole trip. Ask again, and name no day.")
+                    raise TripError(
+                        say("The hotel is for the whole trip. Ask without naming a day.")
+                    )
                 return edits.with_hotel(plan, new)
             rivals = [place for place in places_on(plan, days, new.kind) if place != new]
             if edit.action == "replace" and rivals:
@@ -98,7 +102,9 @@ def cheaper(plan: Plan, days: Days) -> Plan:
 
 def vegetarian(plan: Plan, days: Days) -> Plan:
     """Meat goes from these days. If they are all the days, the diet rule holds from now on."""
-    meat_free = checked(plan.itinerary, plan.trip.model_copy(update={"vegetarian": True}), plan.facts)
+    meat_free = checked(
+        plan.itinerary, plan.trip.model_copy(update={"vegetarian": True}), plan.facts
+    )
     for place in places_on(plan, days, "meal"):
         if not place.vegetarian:
             meat_free = edits.without(meat_free, days, place)

@@ -40,12 +40,11 @@ def edited(
     plan: Plan, days: Days, edit: Callable[[list[Place]], list[Place]], mode: Mode | None = None
 ) -> Plan:
     """Every edit of a day goes through here, so no other day can change."""
-    new = [
-        timetable(day.day, edit(places_on(plan, [day.day])), mode or day.transport, plan.facts)
-        if day.day in days
-        else day
-        for day in plan.itinerary.days
-    ]
+    new = list(plan.itinerary.days)
+    for number in days:
+        day, old = new[number - 1], places_on(plan, [number])
+        if (places := edit(old)) != old or mode not in (None, day.transport):
+            new[number - 1] = timetable(number, places, mode or day.transport, plan.facts)
     return checked(plan.itinerary.model_copy(update={"days": new}), plan.trip, plan.facts)
 
 
@@ -75,7 +74,7 @@ def without(plan: Plan, days: Days, old: Place) -> Plan:
 
 def with_place(plan: Plan, days: Days, new: Place) -> Plan:
     """Fit a place in where it does least harm. On a full day it takes another's turn."""
-    ways = []
+    ways: list[Plan] = []
     for day in days:
         rivals = places_on(plan, [day], new.kind)
         if new.kind == "sight" and len(rivals) < SIGHTS_A_DAY:

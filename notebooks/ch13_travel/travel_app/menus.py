@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from . import edits
+from .costs import least_cost
 from .edits import Days, badness, cost, every_day, places_on, replaced, spares
 from .models import Place, Plan, Problem, Trip, word
 
@@ -21,9 +22,11 @@ def menu_of(places: Iterable[Place], trip: Trip) -> Menu:
 
 def fixes_for(problem: Problem, plan: Plan) -> Fixes:
     """The gentlest kind of fix that helps. Each was tried, and the checker likes it better."""
+    # An impossible budget will take every saving, so there is nothing to choose.
+    hopeless = problem.rule == "budget" and least_cost(plan.trip, plan.facts) > plan.trip.budget
     for fixes in (savings if problem.rule == "budget" else exchanges)(problem, plan):
         if better := [name for name in fixes if badness(fixes[name]) < badness(plan)]:
-            return {name: fixes[name] for name in better[:MOST_FIXES]}
+            return {name: fixes[name] for name in better[: 1 if hopeless else MOST_FIXES]}
     return {}
 
 

@@ -30,13 +30,13 @@ class TripError(HelloAgentsError):
 class Trip(BaseModel):
     """What was asked for. The budget is in yuan, for everyone and for the whole stay."""
 
-    city: str = Field(max_length=60, title="City")
-    start: datetime.date = Field(title="First day")
-    days: int = Field(ge=1, le=MAX_DAYS, title="Days")
-    people: int = Field(default=1, ge=1, le=MAX_PEOPLE, title="People")
-    budget: int = Field(ge=0, le=MAX_BUDGET, title="Budget")
-    vegetarian: bool = Field(default=False, title="Vegetarian")
-    wishes: str = Field(default="", title="Wishes")  # in the traveller's own words
+    city: str
+    start: datetime.date
+    days: int = Field(ge=1, le=MAX_DAYS)
+    people: int = Field(default=1, ge=1, le=MAX_PEOPLE)
+    budget: int = Field(ge=0)
+    vegetarian: bool = False
+    wishes: str = ""  # in the traveller's own words
     language: Language = "en"
 
     def __str__(self) -> str:
@@ -126,7 +126,7 @@ class Problem(BaseModel):
     def __str__(self) -> str:
         return f"[{self.rule}] {self.text}"
 
-    def said(self, language: Language) -> str:
+    def said(self, language: str) -> str:
         return self.zh if language == "zh" else self.text
 
 

@@ -3,26 +3,32 @@
 from typing import Any
 
 from .clock import to_time
-from .costs import day_costs, hotel_of, ride, total_cost, visits
+from .costs import day_costs, hotel_of, ride, rooms, total_cost, visits
 from .drawing import DAY_COLORS
 from .models import Day, Plan
+from .shelf import Stored
 
 Json = dict[str, Any]
 
 
-def for_page(plan: Plan) -> Json:
-    trip, facts = plan.trip, plan.facts
-    hotel = hotel_of(plan.itinerary, trip, facts)
-    caught = {str(problem): problem for problems in plan.rounds for problem in problems}
-    return {
-        "city": {"name": trip.city, "zh": facts.city_zh},
-        "budget": trip.budget,
-        "cost": total_cost(plan.itinerary, trip, facts),
-        "hotel": hotel and hotel.model_dump(),
-        "note": plan.itinerary.note,
+def summary(stored: Stored) -> Json:
+    """Enough for the list of trips."""
+    trip, city_zh = stored.plan.trip, stored.plan.facts.city_zh
+    city = {"name": trip.city, "zh": city_zh}
+    return {"id": stored.id, "city": city, "trip": trip.model_dump(mode="json")}
+
+
+def for_page(stored: Stored) -> Json:
+    plan = stored.plan
+    hotel = hotel_of(plan.itinerary, plan.trip, plan.facts)
+    return summary(stored) | {
+        "before": stored.before,
+        "budget": plan.trip.budget,
+        "cost": total_cost(plan.itinerary, plan.trip, plan.facts),
+        "hotel": hotel and hotel.model_dump() | {"rooms": rooms(plan.trip)},
         "days": [day_card(day, plan) for day in plan.itinerary.days],
         "problems": [problem.model_dump() for problem in plan.problems],
-        "caught": [p.model_dump() for p in caught.values() if p not in plan.problems],
+        "caught": [problem.model_dump() for problem in plan.caught],
     }
 
 

@@ -1,14 +1,17 @@
 """What the assistant remembers between trips, in chapter 8's `Memory`."""
 
+import re
+
 from helloagents_lite.memory import Memory
+from helloagents_lite.words import fold
 
-MAX_PREFERENCES, MAX_LENGTH = 20, 200
+MAX_PREFERENCES = 20
 
 
-def remember(memory: Memory, sentences: list[str]) -> None:
-    """Keep the newest few. They are so few that every prompt can have them all, with no search."""
-    for sentence in sentences[:MAX_PREFERENCES]:
-        if any(letter.isalnum() for letter in sentence[:MAX_LENGTH]):
-            memory.add(" ".join(sentence[:MAX_LENGTH].split()))
+def remember(memory: Memory, sentence: str, text: str) -> None:
+    """Keep a sentence if the traveller really wrote it. So few are kept that none is searched."""
+    words = re.sub(r"\W", "", fold(sentence))
+    if words and words in re.sub(r"\W", "", fold(text)):
+        memory.add(" ".join(sentence.split()))
     for fact in sorted(memory, key=lambda fact: (fact.time, fact.id))[:-MAX_PREFERENCES]:
         memory.forget(fact)

@@ -8,7 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from helloagents_lite import HelloAgentsLLM, Message
-from helloagents_lite.course import ask_json
+from helloagents_lite.course import ask_json, language
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.words import fold
 
 from . import phrases
@@ -104,16 +105,18 @@ def known_city(name: str, cities: dict[str, str]) -> str:
 def to_trip(fields: Fields, now: datetime, cities: dict[str, str]) -> Trip:
     """Raise `TripError` with what to say differently, if the fields are out of our range."""
     city, start = known_city(fields["city"], cities), fields["start"]
+    known = "、".join(cities.values()) if language.current() == "zh" else ", ".join(cities)
+    if not city:
+        raise TripError(say(f"Which city? I know {known}."))
     if city not in cities:
-        known = ", ".join(cities)
-        raise TripError(f"I have no data for {city}. I know {known}." if city else "Which city?")
+        raise TripError(say(f"I have no data for {city}. I know {known}."))
     if fields["days"] not in range(1, MAX_DAYS + 1):
-        raise TripError(f"Say how many days, from 1 to {MAX_DAYS}.")
+        raise TripError(say(f"Say how many days, from 1 to {MAX_DAYS}."))
     if fields["people"] not in range(1, MAX_PEOPLE + 1):
-        raise TripError(f"Say how many people, from 1 to {MAX_PEOPLE}.")
+        raise TripError(say(f"Say how many people, from 1 to {MAX_PEOPLE}."))
     if fields["budget"] is None or not 0 <= fields["budget"] <= MAX_BUDGET:
-        raise TripError(f"Give a budget in yuan, up to {MAX_BUDGET:,}.")
-    if not start or start < first_free_day(now) or (start - now.date()).days > 365:
+        raise TripError(say(f"Give a budget in yuan, up to {MAX_BUDGET:,}."))
+    if not start or not 0 <= (start - first_free_day(now)).days <= 365:
         first = first_free_day(now)
-        raise TripError(f"A plan fills whole days. Start on {first}, or within a year of it.")
-    return Trip(**fields | {"city": city})
+        raise TripError(say(f"A plan fills whole days. Start on {first}, or up to a year later."))
+    return Trip.model_validate(fields | {"city": city})

@@ -49,7 +49,9 @@ def no_sight_twice(itinerary: Itinerary, facts: Facts) -> Problems:
     for day in itinerary.days:
         for place, _, _ in visits(day, facts):
             if place.kind == "sight" and place.name in seen:
-                yield on(day, place, "complete", f"{place.name} is a repeat.", f"{place.zh}重复了。")
+                yield on(
+                    day, place, "complete", f"{place.name} is a repeat.", f"{place.zh}重复了。"
+                )
             seen.add(place.name)
 
 
@@ -61,18 +63,24 @@ def full_day(day: Day, trip: Trip, facts: Facts) -> Problems:
             yield on(day, None, "complete", text, f"没有“{stop.place}”这个景点或餐馆。")
     kinds = [visit.place.kind for visit in visits(day, facts)]
     if "sight" not in kinds or kinds.count("meal") < MEALS_A_DAY:
-        yield on(day, None, "complete", "it needs a sight and two meals.", "至少要有一个景点和两顿饭。")
+        yield on(
+            day, None, "complete", "it needs a sight and two meals.", "至少要有一个景点和两顿饭。"
+        )
 
 
 def opening_hours(day: Day, trip: Trip, facts: Facts) -> Problems:
     today = weekday(facts.weather[day.day - 1].date)
     for place, start, end in visits(day, facts):
         if place.closed_on == today:
-            yield on(day, place, "hours", f"{place.name} is shut on {today}.", f"{place.zh}当天不开放。")
+            yield on(
+                day, place, "hours", f"{place.name} is shut on {today}.", f"{place.zh}当天不开放。"
+            )
         elif start < place.opens * 60 or end > place.closes * 60:
             hours, stay = f"{place.opens}:00–{place.closes}:00", f"{to_time(start)}–{to_time(end)}"
             text = f"{place.name} is open {hours}, but the visit is {stay}."
-            yield on(day, place, "hours", text, f"{place.zh}的开放时间是 {hours}，却安排在 {stay}。")
+            yield on(
+                day, place, "hours", text, f"{place.zh}的开放时间是 {hours}，却安排在 {stay}。"
+            )
 
 
 def time_to_travel(day: Day, trip: Trip, facts: Facts) -> Problems:
@@ -80,7 +88,13 @@ def time_to_travel(day: Day, trip: Trip, facts: Facts) -> Problems:
         earliest = before.end + ride(before.place, after.place, day.transport, facts).minutes
         if after.start < earliest:
             text = f"{after.place.name} cannot be reached before {to_time(earliest)}."
-            yield on(day, after.place, "travel", text, f"最早 {to_time(earliest)} 才能赶到{after.place.zh}。")
+            yield on(
+                day,
+                after.place,
+                "travel",
+                text,
+                f"最早 {to_time(earliest)} 才能赶到{after.place.zh}。",
+            )
 
 
 def out_of_the_rain(day: Day, trip: Trip, facts: Facts) -> Problems:
@@ -94,7 +108,9 @@ def out_of_the_rain(day: Day, trip: Trip, facts: Facts) -> Problems:
 def diet(day: Day, trip: Trip, facts: Facts) -> Problems:
     for place, _, _ in visits(day, facts):
         if trip.vegetarian and place.kind == "meal" and not place.vegetarian:
-            yield on(day, place, "diet", f"{place.name} has no vegetarian meal.", f"{place.zh}没有素食。")
+            yield on(
+                day, place, "diet", f"{place.name} has no vegetarian meal.", f"{place.zh}没有素食。"
+            )
 
 
 def within_budget(itinerary: Itinerary, trip: Trip, facts: Facts) -> Problems:

@@ -1,6 +1,7 @@
 """Start the two MCP servers once, and start one again if it dies."""
 
 import json
+import logging
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from typing import Any, Self
 from urllib.request import getproxies
 
 from helloagents_lite import ToolError
+from helloagents_lite.course.catalogue import say
 from helloagents_lite.tools.base import Tool
 from helloagents_lite.tools.mcp import connect
 
@@ -52,7 +54,9 @@ class Server:
         try:
             tools = self._connection.enter_context(connect(self.command, env=env, timeout=TIMEOUT))
         except ToolError as error:
-            raise TripError(f"The {self.name} server is down, and won't start. {error}") from None
+            logging.getLogger(__name__).warning("%s", error)
+            down = say(f"The {self.name} server will not start. The terminal shows why.")
+            raise TripError(down) from None
         self.tools = {tool.name: tool for tool in tools}
 
 
@@ -86,7 +90,12 @@ class Servers:
         return (self.weather.tools | self.city.tools)[name]
 
     def call(self, name: str, /, **arguments: object) -> Any:
-        return json.loads(self.tool(name)(**arguments))
+        try:
+            return json.loads(self.tool(name)(**arguments))
+        except ToolError as error:
+            # A server's own reasons have their Chinese in the catalogue.
+            reason = str(error).partition(f"Error executing tool {name}: ")[2]
+            raise TripError(say(reason or "A server has stopped answering. Try again.")) from None
 
     def facts(self, trip: Trip) -> Facts:
         """Code asks the servers itself, so that no model stands between them and the checker."""

@@ -41,7 +41,11 @@ def specialists(trip: Trip, facts: Facts) -> dict[str, tuple[str, Menu, int]]:
     hotels = facts.all("hotel") if trip.days > 1 else []
     rides = {word("metro", trip.language): "cheap", word("taxi", trip.language): "if they ask"}
     return {
-        "sights": (f"Which {sights} sights, best first?", menu_of(facts.all("sight"), trip), sights),
+        "sights": (
+            f"Which {sights} sights, best first?",
+            menu_of(facts.all("sight"), trip),
+            sights,
+        ),
         "food": (f"Which {meals} restaurants, best first?", menu_of(edible, trip), meals),
         "lodging": ("Which hotel?", menu_of(hotels, trip), 1),
         "transport": ("How do they get around?", rides, 1),

@@ -36,7 +36,9 @@ def open_meteo(city: Row, dates: list[date], url: str) -> list[Row]:
     try:
         response = httpx2.get(url, params=query, timeout=TIMEOUT)
         if response.status_code == 400:
-            raise ToolError(f"Open-Meteo refused: {response.json()['reason']!s:.200}")
+            if "out of allowed range" in (reason := str(response.json()["reason"])):
+                raise ToolError("Open-Meteo forecasts only the next 16 days. Start sooner.")
+            raise ToolError(f"Open-Meteo refused: {reason:.200}")
         daily = response.raise_for_status().json()["daily"]
         codes = dict(zip(daily["time"], daily["weather_code"], strict=True))
         highs = dict(zip(daily["time"], daily["temperature_2m_max"], strict=True))
@@ -44,14 +46,14 @@ def open_meteo(city: Row, dates: list[date], url: str) -> list[Row]:
             {"date": d, "sky": sky_of(codes[d]), "celsius": round(highs[d]), "source": "Open-Meteo"}
             for d in map(str, dates)
         ]
-    except httpx2.HTTPStatusError as error:
-        cause = f"answered HTTP {error.response.status_code}"
-    except httpx2.HTTPError as error:
-        cause = f"could not be reached ({type(error).__name__})"
-    except (ValueError, KeyError, TypeError):
-        cause = "sent no forecast for these dates"
     # Falling back to invented weather would pass it off as real.
-    raise ToolError(f"Open-Meteo {cause}. Try again, or start the app without live weather.")
+    except httpx2.HTTPStatusError as error:
+        status = error.response.status_code
+        raise ToolError(f"Open-Meteo answered HTTP {status}. Try again later.") from None
+    except httpx2.HTTPError:
+        raise ToolError("Open-Meteo cannot be reached. Check OPEN_METEO_URL.") from None
+    except (ValueError, KeyError, TypeError):
+        raise ToolError("Open-Meteo sent no forecast for these dates.") from None
 
 
 def sky_of(code: int) -> str:

@@ -7,10 +7,11 @@ const SKIES = {
   sunny: "M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8M12 2v3m0 14v3M2 12h3m14 0h3M5 5l2 2m10 10 2 2M5 19l2-2M17 7l2-2",
   cloudy: CLOUD,
   rain: `${CLOUD}M8 20l-1 3m5.5-3-1 3m5.5-3-1 3`,
+  snow: `${CLOUD}M8 20v1m4 1v1m4-3v1`,
 };
 
 const costName = (key) => ({ hotel: t("Hotel"), meals: t("Meals"), tickets: t("Tickets"), rides: t("Rides") })[key] ?? key;
-const skyName = (key) => ({ sunny: t("Sunny"), cloudy: t("Cloudy"), rain: t("Rain") })[key] ?? key;
+const skyName = (key) => ({ sunny: t("Sunny"), cloudy: t("Cloudy"), rain: t("Rain"), snow: t("Snow") })[key] ?? key;
 
 export const named = (thing) => (language() === "zh" ? thing.zh : thing.name);
 export const costOf = (day) => KINDS.reduce((sum, kind) => sum + day.costs[kind], 0);
@@ -80,6 +81,6 @@ export function verdict({ problems, caught }) {
       problems.length ? t("Not every rule is met") : t("✓ Budget, opening hours and rain: all kept")),
     element("ul", { id: "problems" }, problems.map(said)),
     element("details", { hidden: !count, open: count <= 5 && !problems.length },
-      element("summary", {}, t("Found in earlier drafts: {count}", { count })), element("ul", {}, caught.map(said))),
+      element("summary", {}, t("Repaired on the way: {count}", { count })), element("ul", {}, caught.map(said))),
   ];
 }

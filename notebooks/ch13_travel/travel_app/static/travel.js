@@ -1,60 +1,52 @@
-// The page's state, and what each control does. A tab's plans are its own.
-import { api, element, events, language, showError, startPage, t } from "/shared/app.js";
+// The page's state, and what each control does. The address says which plan is shown.
+import { api, element, language, showError, startPage, t } from "/shared/app.js";
 import { budgetChart, colored, costOf, dayCard, named, verdict } from "./parts.js";
+import { ask, drawTeam, isBusy } from "./team.js";
 
-const TEAM = ["reader", "weather", "sights", "transport", "food", "lodging", "coordinator", "checker"];
 const $ = (id) => document.getElementById(id);
-let versions = []; // the plan, after each earlier form of it
-let progress = [];
+const fields = $("fields").elements;
+let plan = null;
+let before = null; // the version that was changed to make it
 let shownDay = 0;
+let choices = { cities: {}, recorded: [] };
 
 const button = (text, onclick, more) => element("button", { type: "button", onclick, ...more }, text);
+const headline = ({ trip: { days }, city }) =>
+  days === 1 ? t("A day in {city}", { city: named(city) }) : t("{days} days in {city}", { days, city: named(city) });
 
-const memberName = (key) => ({
-  reader: t("Request"),
-  weather: t("Weather"),
-  sights: t("Sights"),
-  transport: t("Transport"),
-  food: t("Food"),
-  lodging: t("Lodging"),
-  coordinator: t("Coordinator"),
-  checker: t("Checker"),
-  servers: t("Servers"),
-})[key] ?? key;
-const stateName = (key) => ({ idle: t("waiting"), working: t("working"), done: t("done"), failed: t("has a problem") })[key] ?? key;
+/** A button that types its text into a box, and sends it. */
+const example = (box) => (text) => button(text, () => {
+  box.value = text;
+  box.form.requestSubmit();
+}, { disabled: isBusy() });
 
-function drawTeam() {
-  $("team").replaceChildren(...TEAM.map((who) => {
-    const state = progress.findLast((event) => event.who === who)?.state ?? "idle";
-    return element("li", { class: state, "aria-label": `${memberName(who)}: ${stateName(state)}` }, memberName(who));
-  }));
-  const spoken = progress.filter((event) => event.text);
-  $("notes").hidden = !spoken.length;
-  $("log").replaceChildren(...spoken.flatMap(({ who, text }) => [element("dt", {}, memberName(who)), element("dd", {}, text)]));
+function fill(trip) {
+  for (const name of ["city", "start", "days", "people", "budget", "wishes"]) fields[name].value = trip[name] ?? "";
+  fields.vegetarian.checked = trip.vegetarian;
 }
 
-function drawMap(plan) {
-  const tab = (text, day) => button(text, () => { shownDay = day; drawMap(plan); $("tabs").children[day].focus(); },
+function drawMap() {
+  const tab = (text, day) => button(text, () => { shownDay = day; drawMap(); $("tabs").children[day].focus(); },
     { "aria-pressed": String(day === shownDay) });
   $("tabs").replaceChildren(tab(t("Whole trip"), 0), ...plan.days.map((day) => colored(tab(t("Day {day}", day), day.day), day)));
   $("map").src = `/api/plans/${plan.id}/map.svg?day=${shownDay}&language=${language()}`;
   $("map").alt = t("A map of the route");
 }
 
-/** Worked out from the two plans, and not taken from what the model says that it did. */
-function changedDays(plan, before) {
-  return before ? plan.days.filter((day, n) => JSON.stringify(day) !== JSON.stringify(before.days[n])) : [];
-}
+/** Worked out from the two plans, and not taken from what the model read. */
+const changedDays = () => (before ? plan.days.filter((day, n) => JSON.stringify(day) !== JSON.stringify(before.days[n])) : []);
 
 function drawPlan() {
-  const [plan, before] = [versions.at(-1), versions.at(-2)];
   $("result").hidden = !plan;
   $("welcome").hidden = Boolean(plan);
   if (!plan) return;
-  sessionStorage.setItem("plan", plan.id);
-  const days = plan.days.length, city = named(plan.city), changed = changedDays(plan, before);
-  $("headline").textContent = days === 1 ? t("A day in {city}", { city }) : t("{days} days in {city}", { days, city });
-  $("subtitle").textContent = plan.hotel ? t("{hotel}, ¥{price} a night", { hotel: named(plan.hotel), price: plan.hotel.price }) : "";
+  const changed = changedDays(), { hotel } = plan;
+  $("headline").textContent = headline(plan);
+  $("subtitle").textContent = [
+    t("People: {people}", plan.trip),
+    hotel && t("{hotel}, {rooms} × ¥{price} a night", { ...hotel, hotel: named(hotel) }),
+    t("Tickets and meals show the price for one"),
+  ].filter(Boolean).join(" · ");
   $("markdown").href = `/api/plans/${plan.id}/trip.md?language=${language()}`;
   $("calendar").href = `/api/plans/${plan.id}/trip.ics?language=${language()}`;
   $("verdict").replaceChildren(...verdict(plan));
@@ -62,12 +54,20 @@ function drawPlan() {
   $("days").replaceChildren(...plan.days.map((day) => dayCard(day, changed.includes(day))));
   const sums = changed.map((day) =>
     t("Day {day}: ¥{before} → ¥{after}.", { day: day.day, before: costOf(before.days[day.day - 1]), after: costOf(day) }));
-  $("outcome").replaceChildren(
-    element("strong", {}, before && (sums.join(" ") || t("Nothing changed."))), " ", plan.note && t("Coordinator: {note}", plan));
+  $("outcome").textContent = before ? sums.join(" ") || t("Nothing changed.") : "";
   $("undo").hidden = !before;
+  const recorded = choices.recorded.find(({ text }) => text === plan.trip.wishes);
+  $("changes").replaceChildren(...(recorded?.changes ?? []).map(example($("wish"))));
   $("invented-weather").hidden = plan.days[0].weather.source !== "invented";
   $("live-weather").hidden = !$("invented-weather").hidden;
-  drawMap(plan);
+  drawMap();
+}
+
+async function drawTrips() {
+  const trips = await api("/api/plans");
+  $("saved").hidden = !trips.length;
+  $("trips").replaceChildren(...trips.map((saved) => element("a",
+    { href: `/?plan=${saved.id}`, "aria-current": saved.id === plan?.id && "page" }, `${headline(saved)} · ${saved.trip.start}`)));
 }
 
 async function drawPreferences(query = "", method = "GET") {
@@ -77,65 +77,75 @@ async function drawPreferences(query = "", method = "GET") {
     button("×", () => drawPreferences(`?only=${id}`, "DELETE").catch(showError), { "aria-label": t("Forget this") }))));
 }
 
-/** Show the progress, and give back the plan. After an error the page keeps what it had. */
-async function ask(path, text) {
-  const controls = document.querySelectorAll("form button, #examples button");
-  controls.forEach((control) => (control.disabled = true));
-  showError(null);
-  try {
-    for await (const event of events(path, { text })) {
-      if (event.type === "plan") return event;
-      progress.push(event);
-      drawTeam();
-    }
-  } catch (error) {
-    progress.push(...TEAM.map((who) => progress.findLast((event) => event.who === who))
-      .filter((event) => event?.state === "working").map(({ who }) => ({ who, state: "failed" })));
-    showError(error);
-  } finally {
-    controls.forEach((control) => (control.disabled = false));
-    drawTeam();
-  }
-}
-
-$("ask").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  progress = [];
-  const plan = await ask("/api/plans", $("request").value);
-  if (plan) [versions, shownDay] = [[plan], 0];
-  drawPlan();
-  drawPreferences().catch(showError);
-});
-
-$("change").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const before = versions.at(-1);
-  const plan = await ask(`/api/plans/${before.id}/changes`, $("wish").value);
-  if (!plan) return;
-  versions.push(plan);
-  if (changedDays(plan, before).length) $("wish").value = "";
-  drawPlan();
-});
-
-$("undo").addEventListener("click", () => { versions.pop(); drawPlan(); });
-$("forget").addEventListener("click", () => drawPreferences("", "DELETE").catch(showError));
-
-function drawAll() {
-  const examples = [
+function drawChoices() {
+  const chosen = fields.city.value;
+  fields.city.replaceChildren(...Object.entries(choices.cities).map(([name, zh]) => new Option(named({ name, zh }), name)));
+  fields.city.value = chosen;
+  const recorded = choices.recorded.filter((request) => request.language === language()).map(({ text }) => text);
+  const examples = recorded.length ? recorded : [
     t("Three days in Chengdu for 1200 yuan. I like nature."),
     t("Four days in Xi'an, 3000 yuan. I am vegetarian."),
     t("Three days in Hangzhou for 200 yuan."),
   ];
-  $("examples").replaceChildren(...examples.map((example) => button(example, () => {
-    $("request").value = example;
-    $("ask").requestSubmit();
-  }, { disabled: $("undo").disabled })));
-  drawTeam();
-  drawPlan();
-  drawPreferences().catch(showError);
+  $("examples").replaceChildren(...examples.map(example($("request"))));
 }
 
-await startPage({}, drawAll);
-const kept = sessionStorage.getItem("plan"); // A reload keeps the plan, while the server has it.
-if (kept) versions = await api(`/api/plans/${kept}`).then((plan) => [plan], () => []);
-drawAll();
+function drawAll() {
+  drawChoices();
+  drawPlan();
+  drawTeam();
+  Promise.all([drawTrips(), drawPreferences()]).catch(showError);
+}
+
+async function show(next) {
+  const earlier = next?.before ? await api(`/api/plans/${next.before}`).catch(() => null) : null;
+  [plan, before] = [next, earlier];
+  if (shownDay > (plan?.days.length ?? 0)) shownDay = 0;
+  if (plan) fill(plan.trip);
+  drawAll();
+}
+
+/** Show a plan at its own address. With none, only bring the lists up to date. */
+async function go(next) {
+  if (!next) return drawAll();
+  history.pushState(null, "", `/?plan=${next.id}`);
+  await show(next);
+}
+
+async function openAddress() {
+  const id = new URLSearchParams(location.search).get("plan");
+  await show(id && await api(`/api/plans/${encodeURIComponent(id)}`).catch(showError));
+}
+
+function on(id, type, act) {
+  $(id).addEventListener(type, (event) => {
+    event.preventDefault();
+    if (!isBusy()) act().catch(showError);
+  });
+}
+
+on("ask", "submit", async () => go(await ask("/api/plans", { text: $("request").value }, fill)));
+on("fields", "submit", async () =>
+  go(await ask("/api/plans/from-fields", { ...Object.fromEntries(new FormData($("fields"))), vegetarian: fields.vegetarian.checked })));
+on("change", "submit", async () => {
+  const changed = await ask(`/api/plans/${plan.id}/changes`, { text: $("wish").value });
+  await go(changed);
+  if (changed && changedDays().length) $("wish").value = "";
+});
+on("undo", "click", async () => go(await api(`/api/plans/${before.id}/restore`, {})));
+on("forget", "click", () => drawPreferences("", "DELETE"));
+on("delete", "click", async () => {
+  if (!confirm(t("Delete this trip, with all its versions?"))) return;
+  await api(`/api/plans/${plan.id}`, undefined, { method: "DELETE" });
+  history.replaceState(null, "", "/");
+  await show(null);
+});
+addEventListener("popstate", openAddress);
+
+const about = await startPage({}, drawAll);
+choices = await api("/api/choices").catch(showError) ?? choices;
+$("scripted").hidden = !about.scripted;
+$("fields").querySelector("fieldset").disabled = about.replay;
+fields.start.value = choices.start ?? "";
+drawChoices();
+await openAddress();
