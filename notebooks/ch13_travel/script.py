@@ -70,9 +70,9 @@ def read_request(request: Request):
         "start": None,
         "length": f"{number(trips[0]['days'])} days",
         "people": 1,
-        "budget": trips[0]["yuan"],
-        "per": "group",
+        "budget": f"{trips[0]['yuan']} in all",
         "vegetarian": any(whole(VEGETARIAN, s) for s in rest),
+        "avoid": None,
         "remember": next((s for s in sentences(last_line) if whole(VEGETARIAN, s)), None),
     }
     return json.dumps(fields, ensure_ascii=False)

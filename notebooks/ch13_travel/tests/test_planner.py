@@ -169,6 +169,28 @@ def test_an_impossible_budget_gets_a_plan_that_keeps_the_other_rules(scripted, f
     assert "cannot be met" in problem.text
 
 
+def test_a_place_that_is_left_out_is_on_no_menu(facts):
+    trip = TRIP.model_copy(update={"avoid": "the jinsha museum, 竹林青旅", "days": 1, "budget": 90})
+    with Mock(RULES) as mock:
+        assert plan_trip(mock.llm, trip, facts).caught
+        plan_trip(mock.llm, trip.model_copy(update={"days": 3, "budget": 900}), facts)
+    assert not any("Jinsha" in r.user or "Bamboo Hostel" in r.user for r in mock.requests)
+
+
+def test_money_is_not_saved_on_a_first_choice_or_a_place_that_was_asked_for(facts):
+    def drawn_to_pandas(request):
+        picks = request.schema["properties"]["choice"]
+        best = sorted(picks["items"]["enum"], key=lambda name: "Panda" not in name)
+        return json.dumps({"choice": best[: picks["maxItems"]]})
+
+    dry = facts.model_copy(update={"weather": facts.weather[1:]})
+    trip = TRIP.model_copy(update={"days": 1, "budget": 270, "wishes": "the Jinsha Museum"})
+    with Mock([drawn_to_pandas]) as model:
+        plan = plan_trip(model.llm, trip, dry)
+    assert {"Panda Base", "Jinsha Museum"} <= {*names(plan, 1)}
+    assert "budget" in [problem.rule for problem in plan.caught] and not plan.problems
+
+
 def test_the_models_choices_make_the_plan(facts):
     trip = TRIP.model_copy(update={"days": 1, "language": "zh"})
     choices = iter([["武侯祠", "天府美术馆"], ["豆花饭庄", "夜巷串串"], ["打车"], ["四川博物院"]])
@@ -193,7 +215,7 @@ def change(plan, action, days=(), keep=(), picks=()):
         return change_plan(model.llm, plan, edit, "")
 
 
-@pytest.mark.parametrize(("days", "keep"), [([2], []), ([1, 2], [1]), ([], [1, 3])])
+@pytest.mark.parametrize(("days", "keep"), [([2], []), ([1, 2], [1]), ([], [1, "last"])])
 def test_a_change_touches_only_its_days(plan, days, keep):
     cheaper = change(plan, "cheaper", days, keep)
     assert [day in plan.itinerary.days for day in cheaper.itinerary.days] == [True, False, True]

@@ -16,8 +16,9 @@ pytestmark = pytest.mark.usefixtures("no_provider")
 
 
 def read(now=ASKED_AT, **parts):
-    usual = {"city": "Chengdu", "start": None, "length": "3 days", "people": 1, "budget": "900"}
-    request = Request(**usual | {"per": "group", "vegetarian": False, "remember": None} | parts)
+    usual = {"city": "Chengdu", "start": None, "length": "3 days", "people": 1, "budget": "900 in all"}
+    unsaid = {"avoid": None, "remember": None}
+    request = Request(**usual | {"vegetarian": False} | unsaid | parts)
     return to_trip(to_fields(request, "", now, world.CITIES), now, world.CITIES)
 
 
@@ -35,8 +36,8 @@ def read(now=ASKED_AT, **parts):
         ({"start": "next Sunday"}, "start", date(2027, 4, 18)),
         ({"length": "2 nights"}, "days", 3),
         ({"start": "December 30", "length": "until January 2"}, "days", 4),
-        ({"people": 2, "per": "person"}, "budget", 1800),
-        ({"people": 2, "per": "person and day"}, "budget", 5400),
+        ({"people": 2, "budget": "900 each"}, "budget", 1800),
+        ({"people": 2, "budget": "900 each a day"}, "budget", 5400),
     ],
 )
 def test_code_does_the_sums(parts, field, value):
@@ -64,10 +65,10 @@ def test_a_trip_never_starts_in_the_past():
         ({"city": "Beijing and Chengdu"}, "no data for"),
         ({"city": None}, "Which city"),
         ({"length": "9 days"}, "from 1 to 5"),
-        ({"length": None, "per": "day"}, "how many days"),
+        ({"length": None, "budget": "90 a day"}, "how many days"),
         ({"people": 0}, "how many people"),
         ({"budget": None}, "Give a budget"),
-        ({"budget": "200万"}, "Give a budget"),
+        ({"budget": "200万 in all"}, "Give a budget"),
         ({"start": "February 30"}, "Start on"),
     ],
 )

@@ -22,18 +22,20 @@ class Edit(BaseModel):
     action: Literal[
         "cheaper", "slower", "taxi", "metro", "add", "remove", "replace", "vegetarian", "note"
     ]
-    days: list[int] = Field(max_length=10)
-    keep: list[int] = Field(max_length=10)
+    days: list[Literal[1, 2, 3, 4, 5, "last"]] = Field(max_length=10)
+    keep: list[Literal[1, 2, 3, 4, 5, "last"]] = Field(max_length=10)
     remember: str | None = Field(max_length=200)
 
 
 PROMPT = """Copy the change to a trip into JSON.
-action: cheaper, slower, taxi, metro, vegetarian; add, remove or replace a place; or else note. \
-days: those to change. keep: those to leave. remember: a lasting habit, in the writer's words."""
+action: cheaper (less money), slower (less tiring), taxi, metro, vegetarian; add, remove or \
+replace a place; or else note. days: those to change. keep: those to leave. \
+remember: a lasting habit, in the writer's words."""
 EXAMPLES = {
-    "1 Fri, 2 Sat (last)\nDon't touch Friday. Put the zoo in.": ("add", [], [1], None),
-    "1 Sun, 2 Mon, 3 Tue, 4 Wed (last)\n最后一天太贵了，第二天不变": ("cheaper", [4], [2], None),
-    "1 Thu, 2 Fri (last)\nDay 1 is too full. I hate crowds.": ("slower", [1], [], "I hate crowds."),
+    "1 Fri, 2 Sat\nDon't touch Friday. Put the zoo in.": ("add", [], [1], None),
+    "1 Sun, 2 Mon, 3 Tue, 4 Wed\n第四天太贵了，第二天不变": ("cheaper", [4], [2], None),
+    "1 Tue, 2 Wed, 3 Thu\n最后那天想悠闲些": ("slower", ["last"], [], None),
+    "1 Thu, 2 Fri rain\nCabs when it rains. I hate crowds.": ("taxi", [2], [], "I hate crowds."),
 }
 
 
@@ -42,16 +44,17 @@ def read_edit(llm: HelloAgentsLLM, plan: Plan, text: str) -> Edit:
         f"{number} {weekday(weather.date):.3}{f' {weather.sky}' * weather.wet}"
         for number, weather in enumerate(plan.facts.weather, 1)
     ]
-    asked = Message("user", f"{', '.join(days)} (last)\n{text}")
+    asked = Message("user", f"{', '.join(days)}\n{text}")
     return ask_json(llm, [*taught(PROMPT, EXAMPLES, Edit), asked], Edit, temperature=0)
 
 
 def change_plan(llm: HelloAgentsLLM, plan: Plan, edit: Edit, text: str) -> Plan:
     """Return the changed plan, or raise `TripError` if it would break a further rule."""
-    if outside := sorted({*edit.days} - {*every_day(plan)}):
-        last = plan.trip.days
-        raise TripError(say(f"This trip has no day {outside[0]}. Its last is day {last}."))
-    days = [day for day in edit.days or every_day(plan) if day not in edit.keep]
+    last = plan.trip.days
+    named, kept = ({last if d == "last" else d for d in days} for days in (edit.days, edit.keep))
+    if (latest := max(named, default=1)) > last:
+        raise TripError(say(f"This trip has no day {latest}. Its last is day {last}."))
+    days = [day for day in every_day(plan) if (day in named or not named) and day not in kept]
     changed = carry_out(llm, plan, edit, days, text) if days else plan
     # A change need not mend what was broken before it, such as an impossible budget.
     known = {(problem.rule, problem.day) for problem in plan.problems}
@@ -63,7 +66,7 @@ def change_plan(llm: HelloAgentsLLM, plan: Plan, edit: Edit, text: str) -> Plan:
 
 def carry_out(llm: HelloAgentsLLM, plan: Plan, edit: Edit, days: Days, text: str) -> Plan:
     def which(question: str, places: list[Place]) -> Place:
-        asked = plan.trip.model_copy(update={"wishes": text, "language": language_of(text)})
+        asked = plan.trip.model_copy(update={"wishes": text, "avoid": "", "language": language_of(text)})
         [name] = choose(llm, asked, question, menu_of(places, asked))
         return next(place for place in places if place.called(asked.language) == name)
 

@@ -1,10 +1,11 @@
 """The ways to alter a plan. Each returns a new, checked plan, and touches only the given days."""
 
 from collections.abc import Callable, Collection
+from itertools import cycle
 
 from .costs import total_cost, visits
 from .models import Mode, Place, Plan
-from .rules import checked
+from .rules import check
 from .schedule import DINNER, LUNCH, SIGHTS_A_DAY, timetable
 
 Days = Collection[int]
@@ -23,7 +24,7 @@ def places_on(plan: Plan, days: Days, kind: str = "") -> list[Place]:
 def spares(plan: Plan, kind: str) -> list[Place]:
     """What could be added: any restaurant or hotel, and each sight that is not in the plan."""
     seen = places_on(plan, every_day(plan), "sight")
-    return [place for place in plan.facts.all(kind) if place not in seen]
+    return [place for place in plan.facts.all(kind) if place not in seen and plan.trip.allows(place)]
 
 
 def cost(plan: Plan) -> int:
@@ -36,6 +37,12 @@ def badness(plan: Plan) -> tuple[int, int]:
     return others, max(0, cost(plan) - plan.trip.budget)
 
 
+def rechecked(plan: Plan, **parts: object) -> Plan:
+    itinerary = plan.itinerary.model_copy(update=parts)
+    problems = check(itinerary, plan.trip, plan.facts)
+    return plan.model_copy(update={"itinerary": itinerary, "problems": problems})
+
+
 def edited(
     plan: Plan, days: Days, edit: Callable[[list[Place]], list[Place]], mode: Mode | None = None
 ) -> Plan:
@@ -45,11 +52,11 @@ def edited(
         day, old = new[number - 1], places_on(plan, [number])
         if (places := edit(old)) != old or mode not in (None, day.transport):
             new[number - 1] = timetable(number, places, mode or day.transport, plan.facts)
-    return checked(plan.itinerary.model_copy(update={"days": new}), plan.trip, plan.facts)
+    return rechecked(plan, days=new)
 
 
 def with_hotel(plan: Plan, hotel: Place) -> Plan:
-    return checked(plan.itinerary.model_copy(update={"hotel": hotel.name}), plan.trip, plan.facts)
+    return rechecked(plan, hotel=hotel.name)
 
 
 def with_transport(plan: Plan, days: Days, mode: Mode) -> Plan:
@@ -95,14 +102,14 @@ def slower(plan: Plan, days: Days) -> Plan:
 
 def simpler_meals(plan: Plan, days: Days, *, once_each: bool = False) -> Plan:
     """Eat at the cheapest places. With `once_each`, a first visit to any restaurant is kept."""
-    suitable = [p for p in plan.facts.all("meal") if p.vegetarian >= plan.trip.vegetarian]
+    suitable = spares(plan, "meal")
     all_day = [p for p in suitable if p.opens <= LUNCH and p.closes > DINNER]
     cheapest = sorted(all_day, key=lambda place: place.price)[:2]
     tried: list[Place] = []
 
     def edit(places: list[Place]) -> list[Place]:
         meals = []
-        for old, new in zip((p for p in places if p.kind == "meal"), cheapest, strict=False):
+        for old, new in zip((p for p in places if p.kind == "meal"), cycle(cheapest)):
             keep = old.price <= new.price or (once_each and old not in tried)
             meals.append(old if keep else new)
             tried.append(old)

@@ -17,6 +17,7 @@ def menu_of(places: Iterable[Place], trip: Trip) -> Menu:
     return {
         place.called(trip.language): f"{word(place.tag, trip.language)} ¥{place.price}".strip()
         for place in places
+        if trip.allows(place)
     }
 
 
@@ -34,29 +35,35 @@ def savings(problem: Problem, plan: Plan) -> Iterator[Fixes]:
     """Comfort goes first. A place goes only when there is no comfort left to give up."""
     language, days = plan.trip.language, every_day(plan)
     yield {
-        **{h.called(language): edits.with_hotel(plan, h) for h in plan.facts.all("hotel")},
+        **{h.called(language): edits.with_hotel(plan, h) for h in spares(plan, "hotel")},
         word("simpler meals", language): edits.simpler_meals(plan, days, once_each=True),
         word("metro", language): edits.with_transport(plan, days, "metro"),
     }
-    fixes = {}
+    # A small model picks what the wishes mention, even after "skip". So those are offered last.
+    others: Fixes = {}
+    favourites: Fixes = {}
     for old in sorted(places_on(plan, days), key=lambda place: -place.price):
+        wanted = old.called(language) in plan.favourites or old.is_named_in(plan.trip.wishes)
         ways = [replaced(plan, days, old, new) for new in [*spares(plan, old.kind), None]]
         name = f"不去{old.zh}" if language == "zh" else f"skip {old.name}"
-        fixes[name] = min(ways, key=badness)
-    yield fixes
+        (favourites if wanted else others)[name] = min(ways, key=badness)
+    yield from (others, favourites)
 
 
 def exchanges(problem: Problem, plan: Plan) -> Iterator[Fixes]:
-    """Another place for the one at fault; or else none; or else one from another day."""
+    """Swap two days' sights; or else put in another place, or none, or one from another day."""
     language, old = plan.trip.language, plan.facts.find(problem.place)
     days: Days = every_day(plan) if problem.rule == "diet" else [problem.day]
     kind = old.kind if old else "sight"
+    others = [day for day in every_day(plan) if day not in days]
+    elsewhere = [(day, new) for day in others for new in places_on(plan, [day], kind)]
+    swaps = [replaced(replaced(plan, [day], new, old), days, old, new) for day, new in elsewhere]
+    yield {word("another day", language): min(swaps, key=badness, default=plan)}
     yield {new.called(language): replaced(plan, days, old, new) for new in spares(plan, kind)}
     yield {word("nothing", language): replaced(plan, days, old, None)}
     yield {
         new.called(language): replaced(edits.without(plan, [day], new), days, old, new)
-        for day in every_day(plan)
-        for new in places_on(plan, [day], kind)
+        for day, new in elsewhere
     }
 
 

@@ -15,7 +15,7 @@ CHINESE = {
     **{"sunny": "晴", "cloudy": "多云", "rain": "雨", "snow": "雪", "invented": "虚构"},
     **{"metro": "地铁", "taxi": "打车", "simpler meals": "吃得简单些", "nothing": "不安排"},
     **{"history": "历史", "art": "艺术", "nature": "自然", "science": "科学"},
-    **{"views": "观景", "streets": "街区"},
+    **{"views": "观景", "streets": "街区", "another day": "改到另一天"},
 }
 
 
@@ -36,11 +36,17 @@ class Trip(BaseModel):
     people: int = Field(default=1, ge=1, le=MAX_PEOPLE)
     budget: int = Field(ge=0)
     vegetarian: bool = False
+    avoid: str = ""  # the names of places to leave out
     wishes: str = ""  # in the traveller's own words
     language: Language = "en"
 
     def __str__(self) -> str:
         return f"{self.city}, days: {self.days}, people: {self.people}, yuan: {self.budget}"
+
+    def allows(self, place: "Place") -> bool:
+        """What the traveller has ruled out is never offered to the model."""
+        edible = place.kind != "meal" or place.vegetarian or not self.vegetarian
+        return edible and not place.is_named_in(self.avoid)
 
 
 class Place(BaseModel):
@@ -61,6 +67,9 @@ class Place(BaseModel):
 
     def called(self, language: Language) -> str:
         return self.zh if language == "zh" else self.name
+
+    def is_named_in(self, text: str) -> bool:
+        return self.zh in text or self.name.casefold() in text.casefold()
 
 
 class Weather(BaseModel):
@@ -137,6 +146,7 @@ class Plan(BaseModel):
     facts: Facts
     itinerary: Itinerary
     problems: list[Problem]  # the rules that it still breaks
+    favourites: list[str] = []  # the specialists' first choices
     caught: list[Problem] = []  # what was repaired on the way
 
     def __str__(self) -> str:

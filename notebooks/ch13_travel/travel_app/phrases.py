@@ -16,7 +16,7 @@ UNITS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000}
 _DAY = rf"({'|'.join(WEEKDAYS)})|({'|'.join(MONTHS)}) [1-9][0-9]?"
 START = rf"^({'|'.join(DAYS_AHEAD)}|in [0-9]{{1,3}} days|next ({'|'.join(WEEKDAYS)})|{_DAY})$"
 LENGTH = rf"^([0-9]{{1,3}} (days|nights)|until ({_DAY}))$"
-AMOUNT = "^[0-9.,k零一二两三四五六七八九十百千万]{1,12}$"
+BUDGET = "^[0-9.,k零一二两三四五六七八九十百千万]{1,12} (in all|each|a day|each a day)$"
 
 
 def next_such_day(name: str, earliest: date) -> date | None:
@@ -50,6 +50,13 @@ def number_of_days(length: str | None, start: date | None) -> int | None:
         case ["until", *name] if start and (end := next_such_day(" ".join(name), start)):
             return (end - start).days + 1
     return None
+
+
+def total_budget(budget: str | None, people: int, days: int | None) -> int | None:
+    amount, _, per = (budget or "").partition(" ")
+    shares, times = people if "each" in per else 1, days if "a day" in per else 1
+    one = yuan(amount) if amount else None
+    return None if one is None or times is None else one * shares * times
 
 
 def yuan(amount: str) -> int | None:

@@ -43,6 +43,7 @@ class Form(BaseModel):
     people: int = Field(default=1, title="People")
     budget: int = Field(title="Budget")
     vegetarian: bool = Field(default=False, title="Vegetarian")
+    avoid: str = Field(default="", title="Leave out", max_length=200)
     wishes: str = Field(default="", title="Wishes", max_length=MAX_TEXT)
 
 

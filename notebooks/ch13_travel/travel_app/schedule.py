@@ -37,11 +37,11 @@ def schedule(choices: dict[str, list[str]], trip: Trip, facts: Facts) -> Itinera
         dry = not facts.weather[number - 1].wet  # In a tie, save it for an outdoor sight.
         return len(check_day(day, trip, facts)), len(days[number]), dry
 
-    for sight in found["sights"]:
+    for sight in sorted(found["sights"], key=lambda sight: not sight.is_named_in(trip.wishes)):
         if free := [n for n in days if sum(p.kind == "sight" for p in days[n]) < SIGHTS_A_DAY]:
             days[min(free, key=lambda number: awkwardness(number, sight))].append(sight)
     return Itinerary(
-        hotel=found["lodging"][0].name if trip.days > 1 else "",
+        hotel=found["lodging"][0].name if found["lodging"] else "",
         days=[timetable(number, places, transport, facts) for number, places in days.items()],
     )
 
@@ -55,4 +55,4 @@ def share_out(restaurants: list[Place], days: int) -> list[list[Place]]:
         turns[place.name] += 1
         return place
 
-    return [[next_at(LUNCH), next_at(DINNER)] for _ in range(days)]
+    return [[next_at(LUNCH), next_at(DINNER)] if restaurants else [] for _ in range(days)]

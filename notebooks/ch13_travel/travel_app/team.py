@@ -37,17 +37,12 @@ def choose(llm: HelloAgentsLLM, trip: Trip, question: str, menu: Menu, count: in
 def specialists(trip: Trip, facts: Facts) -> dict[str, tuple[str, Menu, int]]:
     """Each specialist's question, its menu, and how many options it picks."""
     sights, meals = min(2 * trip.days, trip.days + 3), min(trip.days + 1, 3)
-    edible = [place for place in facts.all("meal") if place.vegetarian or not trip.vegetarian]
-    hotels = facts.all("hotel") if trip.days > 1 else []
+    menus = {kind: menu_of(facts.all(kind), trip) for kind in ("sight", "meal", "hotel")}
     rides = {word("metro", trip.language): "cheap", word("taxi", trip.language): "if they ask"}
     return {
-        "sights": (
-            f"Which {sights} sights, best first?",
-            menu_of(facts.all("sight"), trip),
-            sights,
-        ),
-        "food": (f"Which {meals} restaurants, best first?", menu_of(edible, trip), meals),
-        "lodging": ("Which hotel?", menu_of(hotels, trip), 1),
+        "sights": (f"Which {sights} sights, best first?", menus["sight"], sights),
+        "food": (f"Which {meals} restaurants, best first?", menus["meal"], meals),
+        "lodging": ("Which hotel?", menus["hotel"] if trip.days > 1 else {}, 1),
         "transport": ("How do they get around?", rides, 1),
     }
 
@@ -61,7 +56,8 @@ def draft(llm: HelloAgentsLLM, trip: Trip, facts: Facts, tell: Tell = quiet) -> 
     for who, (question, menu, count) in specialists(trip, facts).items():
         choices[who] = choose(llm, trip, question, menu, count)
         tell(who, ", ".join(choices[who]))
-    return checked(schedule(choices, trip, facts), trip, facts)
+    plan = checked(schedule(choices, trip, facts), trip, facts)
+    return plan.model_copy(update={"favourites": choices["sights"][:1] + choices["food"][:1]})
 
 
 def repair(llm: HelloAgentsLLM, plan: Plan, tell: Tell = quiet, rounds: int = 15) -> Plan:
