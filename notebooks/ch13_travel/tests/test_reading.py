@@ -16,7 +16,13 @@ pytestmark = pytest.mark.usefixtures("no_provider")
 
 
 def read(now=ASKED_AT, **parts):
-    usual = {"city": "Chengdu", "start": None, "length": "3 days", "people": 1, "budget": "900 in all"}
+    usual = {
+        "city": "Chengdu",
+        "start": None,
+        "length": "3 days",
+        "people": 1,
+        "budget": "900 in all",
+    }
     unsaid = {"avoid": None, "remember": None}
     request = Request(**usual | {"vegetarian": False} | unsaid | parts)
     return to_trip(to_fields(request, "", now, world.CITIES), now, world.CITIES)

@@ -66,7 +66,9 @@ def change_plan(llm: HelloAgentsLLM, plan: Plan, edit: Edit, text: str) -> Plan:
 
 def carry_out(llm: HelloAgentsLLM, plan: Plan, edit: Edit, days: Days, text: str) -> Plan:
     def which(question: str, places: list[Place]) -> Place:
-        asked = plan.trip.model_copy(update={"wishes": text, "avoid": "", "language": language_of(text)})
+        asked = plan.trip.model_copy(
+            update={"wishes": text, "avoid": "", "language": language_of(text)}
+        )
         [name] = choose(llm, asked, question, menu_of(places, asked))
         return next(place for place in places if place.called(asked.language) == name)
 

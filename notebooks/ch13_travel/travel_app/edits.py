@@ -24,7 +24,9 @@ def places_on(plan: Plan, days: Days, kind: str = "") -> list[Place]:
 def spares(plan: Plan, kind: str) -> list[Place]:
     """What could be added: any restaurant or hotel, and each sight that is not in the plan."""
     seen = places_on(plan, every_day(plan), "sight")
-    return [place for place in plan.facts.all(kind) if place not in seen and plan.trip.allows(place)]
+    return [
+        place for place in plan.facts.all(kind) if place not in seen and plan.trip.allows(place)
+    ]
 
 
 def cost(plan: Plan) -> int:
