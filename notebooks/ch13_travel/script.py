@@ -7,6 +7,8 @@ and of the wishes it knows only "I like nature" and its kin.
 import json
 import re
 
+from travel_app.changes import IN_CHINESE
+
 from helloagents_lite.course import Request, world
 from helloagents_lite.mock import Reply
 
@@ -69,8 +71,10 @@ def read_request(request: Request):
         "city": trips[0]["city"],
         "start": None,
         "length": f"{number(trips[0]['days'])} days",
+        "end": None,
         "people": 1,
-        "budget": f"{trips[0]['yuan']} in all",
+        "budget": trips[0]["yuan"],
+        "per": "group",
         "vegetarian": any(whole(VEGETARIAN, s) for s in rest),
         "avoid": None,
         "remember": next((s for s in sentences(last_line) if whole(VEGETARIAN, s)), None),
@@ -86,6 +90,8 @@ def read_edit(request: Request):
         if found := whole(pattern, text):
             days = [number(day) for day in found.groups() if day]
             remember = text if action == "vegetarian" else None
+            if action not in request.schema["properties"]["action"]["enum"]:
+                action = IN_CHINESE[action]
             return json.dumps({"action": action, "days": days, "keep": [], "remember": remember})
     return declined('The scripted mock reads only changes such as "Make day 2 cheaper".')
 

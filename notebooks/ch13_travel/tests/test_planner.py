@@ -215,7 +215,7 @@ def change(plan, action, days=(), keep=(), picks=()):
         return change_plan(model.llm, plan, edit, "")
 
 
-@pytest.mark.parametrize(("days", "keep"), [([2], []), ([1, 2], [1]), ([], [1, "last"])])
+@pytest.mark.parametrize(("days", "keep"), [([2], []), ([1, 2], [1]), ([], [1, 3])])
 def test_a_change_touches_only_its_days(plan, days, keep):
     cheaper = change(plan, "cheaper", days, keep)
     assert [day in plan.itinerary.days for day in cheaper.itinerary.days] == [True, False, True]

@@ -21,9 +21,9 @@ def read(now=ASKED_AT, **parts):
         "start": None,
         "length": "3 days",
         "people": 1,
-        "budget": "900 in all",
+        "budget": "900",
     }
-    unsaid = {"avoid": None, "remember": None}
+    unsaid = {"per": "group", "end": None, "avoid": None, "remember": None}
     request = Request(**usual | {"vegetarian": False} | unsaid | parts)
     return to_trip(to_fields(request, "", now, world.CITIES), now, world.CITIES)
 
@@ -41,13 +41,20 @@ def read(now=ASKED_AT, **parts):
         ({"start": "Sunday"}, "start", date(2027, 4, 11)),
         ({"start": "next Sunday"}, "start", date(2027, 4, 18)),
         ({"length": "2 nights"}, "days", 3),
-        ({"start": "December 30", "length": "until January 2"}, "days", 4),
-        ({"people": 2, "budget": "900 each"}, "budget", 1800),
-        ({"people": 2, "budget": "900 each a day"}, "budget", 5400),
+        ({"start": "December 30", "length": None, "end": "January 2"}, "days", 4),
+        ({"people": 2, "per": "person"}, "budget", 1800),
+        ({"people": 2, "per": "person and day"}, "budget", 5400),
     ],
 )
 def test_code_does_the_sums(parts, field, value):
     assert getattr(read(**parts), field) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "days"), [("May 1 to 4", 4), ("玩到周二", 4), ("3 days", 3), ("3天，400元", 3)]
+)
+def test_an_end_that_nobody_said_gives_way_to_the_length(text, days):
+    assert phrases.number_of_days("3 days", date(2027, 5, 1), "May 4", text) == days
 
 
 def test_amounts():
@@ -71,10 +78,10 @@ def test_a_trip_never_starts_in_the_past():
         ({"city": "Beijing and Chengdu"}, "no data for"),
         ({"city": None}, "Which city"),
         ({"length": "9 days"}, "from 1 to 5"),
-        ({"length": None, "budget": "90 a day"}, "how many days"),
+        ({"length": None, "per": "day"}, "how many days"),
         ({"people": 0}, "how many people"),
         ({"budget": None}, "Give a budget"),
-        ({"budget": "200万 in all"}, "Give a budget"),
+        ({"budget": "200万"}, "Give a budget"),
         ({"start": "February 30"}, "Start on"),
     ],
 )

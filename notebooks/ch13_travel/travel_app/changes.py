@@ -1,8 +1,8 @@
 """Change a finished plan. The model reads the wish into a small edit, and code carries it out."""
 
-from typing import Literal
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from helloagents_lite import HelloAgentsLLM, Message
 from helloagents_lite.course import ask_json, language
@@ -18,43 +18,64 @@ from .rules import checked
 from .team import choose
 
 
+Action = Literal[
+    "cheaper", "slower", "taxi", "metro", "add", "remove", "replace", "vegetarian", "note"
+]
+_WORDS = ["省钱", "轻松", "打车", "地铁", "添加", "去掉", "替换", "吃素", "其他"]
+IN_CHINESE = dict(zip(get_args(Action), _WORDS, strict=True))
+
+
 class Edit(BaseModel):
-    action: Literal[
-        "cheaper", "slower", "taxi", "metro", "add", "remove", "replace", "vegetarian", "note"
-    ]
-    days: list[Literal[1, 2, 3, 4, 5, "last"]] = Field(max_length=10)
-    keep: list[Literal[1, 2, 3, 4, 5, "last"]] = Field(max_length=10)
-    remember: str | None = Field(max_length=200)
+    action: Action
+    days: list[int]
+    keep: list[int]
+    remember: str | None
 
 
-PROMPT = """Copy the change to a trip into JSON.
-action: cheaper (less money), slower (less tiring), taxi, metro, vegetarian; add, remove or \
-replace a place; or else note. days: those to change. keep: those to leave. \
-remember: a lasting habit, in the writer's words."""
-EXAMPLES = {
-    "1 Fri, 2 Sat\nDon't touch Friday. Put the zoo in.": ("add", [], [1], None),
-    "1 Sun, 2 Mon, 3 Tue, 4 Wed\n第四天太贵了，第二天不变": ("cheaper", [4], [2], None),
-    "1 Tue, 2 Wed, 3 Thu\n最后那天想悠闲些": ("slower", ["last"], [], None),
-    "1 Thu, 2 Fri rain\nCabs when it rains. I hate crowds.": ("taxi", [2], [], "I hate crowds."),
+# A small model reads a Chinese wish badly when its options and examples are in English.
+PROMPTS = {
+    "en": "Copy the change to a trip into JSON. action: cheaper, slower, taxi, metro, vegetarian; "
+    "add, remove or replace a place; or else note. days: those to change. keep: those to leave. "
+    "remember: a lasting habit, in the writer's words.",
+    "zh": f"把对行程的修改写成 JSON。action：{'、'.join(_WORDS)}。"
+    "days：要改哪几天。keep：哪几天不动。remember：长期习惯的原话。",
 }
+EXAMPLES: dict[str, dict[str, Any]] = {
+    "en": {
+        "1 Fri, 2 Sat (last)\nDon't touch Friday. Put the zoo in.": ("add", [], [1], None),
+        "1 Thu, 2 Fri (last)\nDay 1 is too full. I hate crowds.": (
+            "slower", [1], [], "I hate crowds."
+        ),
+    },
+    "zh": {
+        "1 Tue, 2 Wed, 3 Thu (last)\n第一天太贵了，第三天不变": ("省钱", [1], [3], None),
+        "1 Fri, 2 Sat (last)\n最后那天想悠闲些。我怕人多。": ("轻松", [2], [], "我怕人多。"),
+    },
+}  # fmt: skip
 
 
 def read_edit(llm: HelloAgentsLLM, plan: Plan, text: str) -> Edit:
-    days = [
+    tongue = language_of(text)
+    actions = {zh if tongue == "zh" else action: action for action, zh in IN_CHINESE.items()}
+    names: Any = Literal[tuple(actions)]
+    days = (list[int], Field(max_length=10))
+    habit = (str | None, Field(max_length=200))
+    form = create_model("Edit", action=(names, ...), days=days, keep=days, remember=habit)
+    calendar = [
         f"{number} {weekday(weather.date):.3}{f' {weather.sky}' * weather.wet}"
         for number, weather in enumerate(plan.facts.weather, 1)
     ]
-    asked = Message("user", f"{', '.join(days)}\n{text}")
-    return ask_json(llm, [*taught(PROMPT, EXAMPLES, Edit), asked], Edit, temperature=0)
+    asked = Message("user", f"{', '.join(calendar)} (last)\n{text}")
+    messages = [*taught(PROMPTS[tongue], EXAMPLES[tongue], form), asked]
+    reply = ask_json(llm, messages, form, temperature=0).model_dump()
+    return Edit.model_validate(reply | {"action": actions[reply["action"]]})
 
 
 def change_plan(llm: HelloAgentsLLM, plan: Plan, edit: Edit, text: str) -> Plan:
     """Return the changed plan, or raise `TripError` if it would break a further rule."""
-    last = plan.trip.days
-    named, kept = ({last if d == "last" else d for d in days} for days in (edit.days, edit.keep))
-    if (latest := max(named, default=1)) > last:
-        raise TripError(say(f"This trip has no day {latest}. Its last is day {last}."))
-    days = [day for day in every_day(plan) if (day in named or not named) and day not in kept]
+    if outside := sorted({*edit.days} - {*every_day(plan)}):
+        raise TripError(say(f"This trip has no day {outside[0]}. Its last is day {plan.trip.days}."))
+    days = [day for day in sorted({*edit.days}) or every_day(plan) if day not in edit.keep]
     changed = carry_out(llm, plan, edit, days, text) if days else plan
     # A change need not mend what was broken before it, such as an impossible budget.
     known = {(problem.rule, problem.day) for problem in plan.problems}

@@ -15,8 +15,9 @@ UNITS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000}
 # The forms in which the model may answer. The server holds it to them.
 _DAY = rf"({'|'.join(WEEKDAYS)})|({'|'.join(MONTHS)}) [1-9][0-9]?"
 START = rf"^({'|'.join(DAYS_AHEAD)}|in [0-9]{{1,3}} days|next ({'|'.join(WEEKDAYS)})|{_DAY})$"
-LENGTH = rf"^([0-9]{{1,3}} (days|nights)|until ({_DAY}))$"
-BUDGET = "^[0-9.,k零一二两三四五六七八九十百千万]{1,12} (in all|each|a day|each a day)$"
+LENGTH = "^[0-9]{1,3} (days|nights)$"
+END = f"^({_DAY})$"
+AMOUNT = "^[0-9.,k零一二两三四五六七八九十百千万]{1,12}$"
 
 
 def next_such_day(name: str, earliest: date) -> date | None:
@@ -43,18 +44,23 @@ def start_date(start: str | None, now: datetime) -> date | None:
     return today + timedelta(DAYS_AHEAD[str(start)])
 
 
-def number_of_days(length: str | None, start: date | None) -> int | None:
-    match (length or "").split():
-        case [number, "days" | "nights" as unit]:
-            return int(number) + (unit == "nights")
-        case ["until", *name] if start and (end := next_such_day(" ".join(name), start)):
-            return (end - start).days + 1
-    return None
+def number_of_days(length: str | None, start: date | None, end: str | None, text: str) -> int | None:
+    """A model may work out the part that was not said, and wrongly. What was said wins."""
+    last = next_such_day(end, start) if start and end else None
+    if start and last and (not length or (last != start and is_mentioned(last, text))):
+        return (last - start).days + 1
+    number, _, unit = (length or "").partition(" ")
+    return int(number) + (unit == "nights") if length else None
 
 
-def total_budget(budget: str | None, people: int, days: int | None) -> int | None:
-    amount, _, per = (budget or "").partition(" ")
-    shares, times = people if "each" in per else 1, days if "a day" in per else 1
+def is_mentioned(day: date, text: str) -> bool:
+    weekday = f"{WEEKDAYS[day.weekday()]}|(周|星期){'一二三四五六日'[day.weekday()]}"
+    number = rf"(?<!\d){day.day}(?!\d| ?(day|night|天|晚))"
+    return bool(re.search(f"{weekday}|{number}", text, re.IGNORECASE))
+
+
+def total_budget(amount: str | None, per: str, people: int, days: int | None) -> int | None:
+    shares, times = people if "person" in per else 1, days if "day" in per else 1
     one = yuan(amount) if amount else None
     return None if one is None or times is None else one * shares * times
 

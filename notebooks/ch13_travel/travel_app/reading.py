@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -23,36 +23,35 @@ class Request(BaseModel):
     # The city is free text, and the length has no limit. Held to our six cities and five days,
     # the model would turn nine days in Paris into a trip that nobody asked for.
     city: str | None = Field(max_length=60)
-    length: str | None = Field(pattern=phrases.LENGTH)
     start: str | None = Field(pattern=phrases.START)
+    length: str | None = Field(pattern=phrases.LENGTH)
+    end: str | None = Field(pattern=phrases.END)
     people: int
-    budget: str | None = Field(pattern=phrases.BUDGET)
+    budget: str | None = Field(pattern=phrases.AMOUNT)
+    per: Literal["group", "person", "day", "person and day"]
     vegetarian: bool
     avoid: str | None = Field(max_length=200)
     remember: str | None = Field(max_length=200)
 
 
 PROMPT = """Copy the travel request into JSON. Never calculate. Use null for what is not said.
-city: the destination. people: all who go, with the writer. budget: as written, then in all, each or a day. \
+city: the destination. people: all who go, with the writer. budget: as written. \
 avoid: places that they refuse. remember: a lasting habit of the writer, in their words."""
 EXAMPLES = {
     "Off to Xi'an from Wuhan with my brother on 9 March, 4 nights, 1.8k each. I never fly.": (
-        "Xi'an", "4 nights", "March 9", 2, "1.8k each", False, None, "I never fly."
+        "Xi'an", "March 9", "4 nights", None, 2, "1.8k", "person", False, None, "I never fly."
     ),
     "我陪两位同事下周四去南京，玩三天两晚，一共2万4，想去夫子庙，总统府不用去。": (
-        "南京", "3 days", "next Thursday", 3, "2万4 in all", False, "总统府", None
+        "南京", "next Thursday", "3 days", None, 3, "2万4", "group", False, "总统府", None
     ),
     "Suzhou, October 12-14, 450 per day, gardens please. I'm vegetarian.": (
-        "Suzhou", "until October 14", "October 12", 1, "450 a day", True, None, "I'm vegetarian."
+        "Suzhou", "October 12", None, "October 14", 1, "450", "day", True, None, "I'm vegetarian."
     ),
-    "周三到重庆，周六走，六个人，每人一千二。": (
-        "重庆", "until Saturday", "Wednesday", 6, "一千二 each", False, None, None
+    "后天到重庆，周六走，六个人，每人一千二。": (
+        "重庆", "day after tomorrow", None, "Saturday", 6, "一千二", "person", False, None, None
     ),
-    "后天去武汉玩一天，一家五口，950块。": (
-        "武汉", "1 days", "day after tomorrow", 5, "950 in all", False, None, None
-    ),
-    "Two days in Dalian with Ann, 700 yuan. The beach yes, the Zoo no.": (
-        "Dalian", "2 days", None, 2, "700 in all", False, "Zoo", None
+    "A day in Wuhan for a family of five, 950 yuan. East Lake yes, the Zoo no.": (
+        "Wuhan", None, "1 days", None, 5, "950", "group", False, "Zoo", None
     ),
 }  # fmt: skip
 
@@ -77,13 +76,13 @@ def language_of(text: str) -> Language:
 
 def to_fields(request: Request, text: str, now: datetime, cities: dict[str, str]) -> Fields:
     start = phrases.start_date(request.start, now)
-    days = phrases.number_of_days(request.length, start)
+    days = phrases.number_of_days(request.length, start, request.end, text)
     return {
         "city": known_city(request.city or "", cities),
         "start": start,
         "days": days,
         "people": request.people,
-        "budget": phrases.total_budget(request.budget, request.people, days),
+        "budget": phrases.total_budget(request.budget, request.per, request.people, days),
         "vegetarian": request.vegetarian,
         "avoid": request.avoid or "",
         "wishes": text,
