@@ -74,7 +74,9 @@ def read_edit(llm: HelloAgentsLLM, plan: Plan, text: str) -> Edit:
 def change_plan(llm: HelloAgentsLLM, plan: Plan, edit: Edit, text: str) -> Plan:
     """Return the changed plan, or raise `TripError` if it would break a further rule."""
     if outside := sorted({*edit.days} - {*every_day(plan)}):
-        raise TripError(say(f"This trip has no day {outside[0]}. Its last is day {plan.trip.days}."))
+        raise TripError(
+            say(f"This trip has no day {outside[0]}. Its last is day {plan.trip.days}.")
+        )
     days = [day for day in sorted({*edit.days}) or every_day(plan) if day not in edit.keep]
     changed = carry_out(llm, plan, edit, days, text) if days else plan
     # A change need not mend what was broken before it, such as an impossible budget.

@@ -44,7 +44,9 @@ def start_date(start: str | None, now: datetime) -> date | None:
     return today + timedelta(DAYS_AHEAD[str(start)])
 
 
-def number_of_days(length: str | None, start: date | None, end: str | None, text: str) -> int | None:
+def number_of_days(
+    length: str | None, start: date | None, end: str | None, text: str
+) -> int | None:
     """A model may work out the part that was not said, and wrongly. What was said wins."""
     last = next_such_day(end, start) if start and end else None
     if start and last and (not length or (last != start and is_mentioned(last, text))):
