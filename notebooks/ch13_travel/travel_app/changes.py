@@ -17,7 +17,6 @@ from .reading import language_of, taught
 from .rules import checked
 from .team import choose
 
-
 Action = Literal[
     "cheaper", "slower", "taxi", "metro", "add", "remove", "replace", "vegetarian", "note"
 ]

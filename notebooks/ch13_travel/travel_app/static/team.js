@@ -1,7 +1,7 @@
 // The team's progress, and the request that is under way.
 import { element, events, showError, t } from "/shared/app.js";
 
-const TEAM = ["reader", "sights", "food", "lodging", "transport", "checker", "coordinator"];
+export const TEAM = ["reader", "sights", "food", "lodging", "transport", "checker", "coordinator"];
 const $ = (id) => document.getElementById(id);
 let progress = [];
 let underWay = null; // its AbortController
@@ -35,9 +35,9 @@ export function drawTeam() {
 }
 
 /** Show the progress, and give back the plan. After an error or a stop the page keeps what it had. */
-export async function ask(path, body, onFields) {
+export async function ask(path, body, { skipped = [], onFields } = {}) {
   underWay = new AbortController();
-  progress = body.text ? [] : [{ who: "reader" }]; // Fields need no reading.
+  progress = skipped.map((who) => ({ who }));
   showError(null);
   drawTeam();
   try {

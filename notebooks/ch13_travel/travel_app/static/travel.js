@@ -1,7 +1,7 @@
 // The page's state, and what each control does. The address says which plan is shown.
 import { api, element, language, showError, startPage, t } from "/shared/app.js";
 import { budgetChart, colored, costOf, dayCard, named, verdict } from "./parts.js";
-import { ask, drawTeam, isBusy } from "./team.js";
+import { ask, drawTeam, isBusy, TEAM } from "./team.js";
 
 const $ = (id) => document.getElementById(id);
 const fields = $("fields").elements;
@@ -124,11 +124,12 @@ function on(id, type, act) {
   });
 }
 
-on("ask", "submit", async () => go(await ask("/api/plans", { text: $("request").value }, fill)));
+on("ask", "submit", async () => go(await ask("/api/plans", { text: $("request").value }, { onFields: fill })));
 on("fields", "submit", async () =>
-  go(await ask("/api/plans/from-fields", { ...Object.fromEntries(new FormData($("fields"))), vegetarian: fields.vegetarian.checked })));
+  go(await ask("/api/plans/from-fields", { ...Object.fromEntries(new FormData($("fields"))), vegetarian: fields.vegetarian.checked },
+    { skipped: ["reader"] })));
 on("change", "submit", async () => {
-  const changed = await ask(`/api/plans/${plan.id}/changes`, { text: $("wish").value });
+  const changed = await ask(`/api/plans/${plan.id}/changes`, { text: $("wish").value }, { skipped: TEAM });
   await go(changed);
   if (changed && changedDays().length) $("wish").value = "";
 });
@@ -146,6 +147,7 @@ const about = await startPage({}, drawAll);
 choices = await api("/api/choices").catch(showError) ?? choices;
 $("scripted").hidden = !about.scripted;
 $("fields").querySelector("fieldset").disabled = about.replay;
+$("fields").querySelector("p").hidden = about.replay;
 fields.start.value = choices.start ?? "";
 drawChoices();
 await openAddress();
