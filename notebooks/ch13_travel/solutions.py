@@ -94,7 +94,7 @@ def sights_tool(facts):
 # %% read_carefully
 import re
 
-from helloagents_lite import Message
+from helloagents_lite import Message, ParseError
 from helloagents_lite.parsing import parse_json
 
 
@@ -118,7 +118,7 @@ def read_carefully(text, llm):
 # %% read_carefully (wrong: accepts a part of a number)
 import re
 
-from helloagents_lite import Message
+from helloagents_lite import Message, ParseError
 from helloagents_lite.parsing import parse_json
 
 
@@ -142,7 +142,7 @@ def read_carefully(text, llm):
 # %% read_carefully (wrong: asks again without saying what was wrong)
 import re
 
-from helloagents_lite import Message
+from helloagents_lite import Message, ParseError
 from helloagents_lite.parsing import parse_json
 
 
@@ -193,6 +193,9 @@ def coordinate(task, check, llm):
 
 
 # %% coordinate (wrong: pays for one more call after the draft has passed)
+from helloagents_lite import Agent
+
+
 def coordinate(task, check, llm):
     drafts = []
 
