@@ -58,7 +58,7 @@ def read_edit(llm: HelloAgentsLLM, plan: Plan, text: str) -> Edit:
     actions = {zh if tongue == "zh" else action: action for action, zh in IN_CHINESE.items()}
     names: Any = Literal[tuple(actions)]
     days = (list[int], Field(max_length=10))
-    habit = (str | None, Field(max_length=200))
+    habit: Any = (str | None, Field(max_length=200))
     form = create_model("Edit", action=(names, ...), days=days, keep=days, remember=habit)
     calendar = [
         f"{number} {weekday(weather.date):.3}{f' {weather.sky}' * weather.wet}"
