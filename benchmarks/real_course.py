@@ -5,7 +5,7 @@ python benchmarks/real_course.py --smoke    chapters 0 and 1: about 20 calls
 python benchmarks/real_course.py PATH ...   some lessons or folders
 
 A code cell's metadata may list `tasks`: Python expressions, each true if the model got one task
-right. They see the notebook's names, the cell's value as `_`, and all that it showed as `shown`.
+right. They see the notebook's names, `re`, the cell's value as `_`, and its output as `shown`.
 """
 
 import argparse
@@ -40,7 +40,8 @@ def _is_right(task, names):
         return bool(eval(task, names))
     except Exception:
         return False
-print(sum(_is_right(task, dict(globals(), shown={shown!r})) for task in {tasks!r}))
+_names = dict(globals(), re=__import__("re"), shown={shown!r})
+print(sum(_is_right(task, _names) for task in {tasks!r}))
 """
 
 

@@ -49,12 +49,12 @@ def test_the_table_counts_right_tasks_and_a_traceback_fails_the_run(provider, tm
     provider.replies("Paris", usage=USAGE)
     Path(".env").write_text(f"LLM_BASE_URL={provider.url}\nLLM_MODEL_ID=demo\n", encoding="utf-8")
     ask = "from helloagents_lite import course\ncourse.setup().invoke('Where?')"
-    tasks = ["_ == 'Paris'", "'Rome' in shown", "undefined"]
+    tasks = ["_ == 'Paris'", "'Rome' in shown", "undefined", "re.search('(?i)PARIS', shown)"]
     cells = [nbformat.v4.new_code_cell(ask, metadata={"tasks": tasks})]
     cells.append(nbformat.v4.new_code_cell("1 / 0"))
     (tmp_path / "ch99").mkdir()
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "ch99" / "lesson.ipynb")
     command = [sys.executable, BENCHMARKS / "real_course.py", "--out", "out", "ch99"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    assert "| `ch99` | 0 of 1 | 1 of 3 | 1 | 7 | 2 |" in done.stdout
+    assert "| `ch99` | 0 of 1 | 2 of 4 | 1 | 7 | 2 |" in done.stdout
     assert done.returncode == 1 and "Cell 2 (1 / 0): ZeroDivisionError" in done.stderr

@@ -8,6 +8,7 @@ from pathlib import Path
 from babel.messages.extract import extract
 
 from ...course.catalogue import COURSE
+from ...course.language import CATALOGUE
 from .texts import read_text
 
 JAVASCRIPT = {"jsx": False, "parse_template_string": True}
@@ -16,7 +17,9 @@ JAVASCRIPT = {"jsx": False, "parse_template_string": True}
 def page_files(folder: Path) -> list[Path]:
     patterns = ["../webapp/shared/*"] if folder == COURSE else ["static/*", "*/static/*"]
     found = (file for pattern in patterns for file in sorted(folder.glob(pattern)))
-    return [f for f in found if f.suffix in (".html", ".js") and not f.name.startswith(".")]
+    pages = [f for f in found if f.suffix in (".html", ".js") and not f.name.startswith(".")]
+    # A folder below, such as docs/runner, may have a catalogue of its own.
+    return [f for f in pages if f.parents[1] == folder or not (f.parents[1] / CATALOGUE).exists()]
 
 
 def page_words(folder: Path) -> Iterator[str]:
