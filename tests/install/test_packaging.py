@@ -56,12 +56,14 @@ def test_init_gives_a_workbook_whose_chapter_4_runs(source, clone, programs):
     run(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", source(clone))
     run(python, "-c", "import sys, helloagents_lite as it; assert sys.prefix in it.__file__")
     run(programs / "helloagents-lite", "init", "我的 book")
-    english = {path for path in files(clone / "notebooks") if path.name != "zh.po"}
+    sources = files(clone / "notebooks")
+    english = {path for path in sources if not path.name.endswith(("zh.po", ".zh.png"))}
     assert {path for path in files(Path("我的 book")) if path.name != "zh.po"} == english
     run(programs / "helloagents-lite", "init", "中文", "--lang", "zh")
     assert {
         Path("ch04_paradigms/1_paradigms.zh.ipynb"),
         Path("ch04_paradigms/zh.po"),
+        Path("ch15_town/figures/chain.zh.png"),
     } <= (files(Path("中文")) - english)
     lesson = Path("我的 book/ch04_paradigms/1_paradigms.ipynb")
     run(programs / "helloagents-lite", "refresh", lesson)

@@ -13,7 +13,13 @@ from IPython.core.inputtransformer2 import TransformerManager
 from helloagents_lite.cli.learner.workbook import edition
 from helloagents_lite.cli.translation.edition import LINK
 from helloagents_lite.config import Config
-from helloagents_lite.course.language import CATALOGUE, TRANSLATED, chinese_of, english_of
+from helloagents_lite.course.language import (
+    CATALOGUE,
+    SCREENSHOT,
+    TRANSLATED,
+    chinese_of,
+    english_of,
+)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +53,8 @@ def test_each_lesson_has_the_same_code(english, chinese):
 def test_what_code_imports_or_reads_is_the_same(english, chinese):
     def is_read_by_code(name):
         path = Path(name)
-        is_for_the_reader = path.suffix in TRANSLATED and chinese_of(path).as_posix() in chinese
+        has_twin = chinese_of(path).as_posix() in chinese
+        is_for_the_reader = path.suffix in (*TRANSLATED, SCREENSHOT) and has_twin
         return not is_for_the_reader and path.name not in (CATALOGUE, ".env.example")
 
     names = list(filter(is_read_by_code, english))
