@@ -221,7 +221,7 @@ def test_a_replay_plans_every_recorded_request_and_nothing_else(servers, tmp_pat
     monkeypatch.chdir(CHAPTER)
     with running(course.recorded("app"), servers, saved=tmp_path / "saved") as replay:
         recorded = replay.get("/api/choices").json()["recorded"]
-        assert len(recorded) == 15
+        assert len(recorded) == 13
         for request in recorded:
             plan = ask(replay, request["text"])
             for change in request["changes"] if "id" in plan else []:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 import vobject
 from travel_app import edits
-from travel_app.changes import Edit, change_plan
+from travel_app.changes import Edit, change_plan, read_edit
 from travel_app.costs import day_costs, least_cost, total_cost
 from travel_app.drawing import draw_map
 from travel_app.exports import to_calendar, to_markdown
@@ -191,6 +191,21 @@ def test_money_is_not_saved_on_a_first_choice_or_a_place_that_was_asked_for(fact
     assert "budget" in [problem.rule for problem in plan.caught] and not plan.problems
 
 
+@pytest.mark.parametrize(
+    ("wishes", "placed"),
+    [
+        ("No hurry. We must see Jinli Street.", True),
+        ("不吃辣，想逛锦里", True),
+        ("We've already seen Jinli Street.", False),
+        ("Skip the zoo, Jinli Street and the shops.", False),
+        ("锦里就不去了", False),
+    ],
+)
+def test_code_places_a_sight_that_the_specialist_passed_over(scripted, facts, wishes, placed):
+    plan = draft(scripted, TRIP.model_copy(update={"days": 1, "wishes": wishes}), facts)
+    assert ("Jinli Street" in names(plan, 1)) == placed and "Panda Base" in names(plan, 1)
+
+
 def test_the_models_choices_make_the_plan(facts):
     trip = TRIP.model_copy(update={"days": 1, "language": "zh"})
     choices = iter([["武侯祠", "天府美术馆"], ["豆花饭庄", "夜巷串串"], ["打车"], ["四川博物院"]])
@@ -220,6 +235,13 @@ def test_a_change_touches_only_its_days(plan, days, keep):
     cheaper = change(plan, "cheaper", days, keep)
     assert [day in plan.itinerary.days for day in cheaper.itinerary.days] == [True, False, True]
     assert edits.cost(cheaper) < edits.cost(plan) and "Panda Base" in names(cheaper, 2)
+
+
+def test_code_works_out_which_day_is_the_last(plan):
+    reply = {"action": "轻松", "days": ["last"], "keep": [1], "remember": None}
+    with Mock([lambda request: json.dumps(reply)]) as model:
+        edit = read_edit(model.llm, plan, "最后一天别那么赶，第一天不动")
+    assert (edit.action, edit.days, edit.keep) == ("slower", [3], [1])
 
 
 def test_each_kind_of_change(plan):

@@ -3,29 +3,23 @@
 from datetime import date
 
 import pytest
-from travel_app import phrases
+from pydantic import ValidationError
+from travel_app import clues, phrases
 from travel_app.grading import ASKED_AT
 from travel_app.models import TripError
 from travel_app.preferences import MAX_PREFERENCES, remember
-from travel_app.reading import Request, to_fields, to_trip
+from travel_app.reading import Request, form_for, to_fields, to_trip
 
 from helloagents_lite.course import world
 from helloagents_lite.memory import Memory
 
 pytestmark = pytest.mark.usefixtures("no_provider")
+USUAL = {"city": "Chengdu", "length": "3 days", "who": [], "people": 1, "budget": "900"}
+USUAL |= {"vegetarian": False, "start": None, "end": None, "avoid": None, "remember": None}
 
 
-def read(now=ASKED_AT, **parts):
-    usual = {
-        "city": "Chengdu",
-        "start": None,
-        "length": "3 days",
-        "people": 1,
-        "budget": "900",
-    }
-    unsaid = {"per": "group", "end": None, "avoid": None, "remember": None}
-    request = Request(**usual | {"vegetarian": False} | unsaid | parts)
-    return to_trip(to_fields(request, "", now, world.CITIES), now, world.CITIES)
+def read(now=ASKED_AT, text="", **parts):
+    return to_trip(to_fields(Request(**USUAL | parts), text, now, world.CITIES), now, world.CITIES)
 
 
 @pytest.mark.parametrize(
@@ -42,8 +36,14 @@ def read(now=ASKED_AT, **parts):
         ({"start": "next Sunday"}, "start", date(2027, 4, 18)),
         ({"length": "2 nights"}, "days", 3),
         ({"start": "December 30", "length": None, "end": "January 2"}, "days", 4),
-        ({"people": 2, "per": "person"}, "budget", 1800),
-        ({"people": 2, "per": "person and day"}, "budget", 5400),
+        ({"people": 2, "text": "We can each spend 900."}, "budget", 1800),
+        ({"people": 2, "text": "每人每天九百"}, "budget", 5400),
+        ({"people": 2, "text": "九百一天"}, "budget", 2700),
+        ({"people": 2, "text": "900 yuan each day"}, "budget", 2700),
+        ({"people": 2, "text": "A room each, and 900 between us."}, "budget", 900),
+        ({"people": 4, "who": ["我", "爸妈"]}, "people", 3),
+        ({"people": 2, "who": ["me", "two kids", "9-year-old niece"]}, "people", 4),
+        ({"people": 3, "who": ["me", "three of us"], "text": "Three of us"}, "people", 3),
     ],
 )
 def test_code_does_the_sums(parts, field, value):
@@ -57,10 +57,29 @@ def test_an_end_that_nobody_said_gives_way_to_the_length(text, days):
     assert phrases.number_of_days("3 days", date(2027, 5, 1), "May 4", text) == days
 
 
+@pytest.mark.parametrize(
+    ("text", "supported", "unsupported"),
+    [
+        ("three days, 900 yuan", {}, {"length": None}),
+        ("周二去，两天一夜，900元", {"length": "1 nights"}, {"length": "3 days"}),
+        ("a weekend for 900", {"length": "2 days"}, {"length": "3 days"}),
+        ("五月一号到四号，九百", {"length": None, "end": "May 4"}, {"end": None}),
+        ("3 days for two, 1.2k each", {"budget": "1200"}, {"budget": "2400"}),
+        ("3天，1万5，千万别超", {"budget": "15000"}, {"budget": "10000"}),
+    ],
+)
+def test_the_model_can_answer_only_what_the_words_support(text, supported, unsupported):
+    form = form_for(text)
+    form(**USUAL | supported)
+    with pytest.raises(ValidationError) as refused:
+        form(**USUAL | supported | unsupported)
+    assert [error["loc"][0] for error in refused.value.errors()] == list(unsupported)
+
+
 def test_amounts():
     amounts = {"1万5": 15_000, "1.5万": 15_000, "两千五": 2500, "一千零五": 1005, "十二万": 120_000}
     amounts |= {"2,500": 2500, "2.5k": 2500, "5": 5, "一万二千": 12_000, "1.2.3": None}
-    assert {written: phrases.yuan(written) for written in amounts} == amounts
+    assert {written: clues.yuan(written) for written in amounts} == amounts
 
 
 def test_a_trip_never_starts_in_the_past():
@@ -78,10 +97,10 @@ def test_a_trip_never_starts_in_the_past():
         ({"city": "Beijing and Chengdu"}, "no data for"),
         ({"city": None}, "Which city"),
         ({"length": "9 days"}, "from 1 to 5"),
-        ({"length": None, "per": "day"}, "how many days"),
+        ({"length": None, "text": "900 a day"}, "how many days"),
         ({"people": 0}, "how many people"),
         ({"budget": None}, "Give a budget"),
-        ({"budget": "200万"}, "Give a budget"),
+        ({"budget": "2000000"}, "Give a budget"),
         ({"start": "February 30"}, "Start on"),
     ],
 )

@@ -33,22 +33,24 @@ class Edit(BaseModel):
 
 # A small model reads a Chinese wish badly when its options and examples are in English.
 PROMPTS = {
-    "en": "Copy the change to a trip into JSON. action: cheaper, slower, taxi, metro, vegetarian; "
-    "add, remove or replace a place; or else note. days: those to change. keep: those to leave. "
-    "remember: a lasting habit, in the writer's words.",
-    "zh": f"把对行程的修改写成 JSON。action：{'、'.join(_WORDS)}。"
+    "en": "Copy the change to a trip into JSON. action: cheaper, slower (do less), taxi, metro, "
+    "vegetarian; add, remove or replace a place that they name; or else note. "
+    "days: those to change. keep: those to leave. remember: a lasting habit, in their words.",
+    "zh": "把对行程的修改写成 JSON。action：省钱（少花钱）、轻松（太累、太赶，少安排）、"
+    "打车、地铁、吃素；添加、去掉、替换（点了名的地点）；其他。"
     "days：要改哪几天。keep：哪几天不动。remember：长期习惯的原话。",
 }
 EXAMPLES: dict[str, dict[str, Any]] = {
     "en": {
-        "1 Fri, 2 Sat (last)\nDon't touch Friday. Put the zoo in.": ("add", [], [1], None),
-        "1 Thu, 2 Fri (last)\nDay 1 is too full. I hate crowds.": (
-            "slower", [1], [], "I hate crowds."
+        "1 Fri, 2 Sat\nDon't touch Friday. Put the zoo in.": ("add", [], [1], None),
+        "1 Thu, 2 Fri\nThe last day is too full. I hate crowds.": (
+            "slower", ["last"], [], "I hate crowds."
         ),
     },
     "zh": {
-        "1 Tue, 2 Wed, 3 Thu (last)\n第一天太贵了，第三天不变": ("省钱", [1], [3], None),
-        "1 Fri, 2 Sat (last)\n最后那天想悠闲些。我怕人多。": ("轻松", [2], [], "我怕人多。"),
+        "1 Tue, 2 Wed, 3 Thu\n第一天太贵了，第三天不变": ("省钱", [1], [3], None),
+        "1 Mon, 2 Tue\n第二天不去动物园了": ("去掉", [2], [], None),
+        "1 Fri, 2 Sat\n最后那天少跑几处。我怕人多。": ("轻松", ["last"], [], "我怕人多。"),
     },
 }  # fmt: skip
 
@@ -57,16 +59,18 @@ def read_edit(llm: HelloAgentsLLM, plan: Plan, text: str) -> Edit:
     tongue = language_of(text)
     actions = {zh if tongue == "zh" else action: action for action, zh in IN_CHINESE.items()}
     names: Any = Literal[tuple(actions)]
-    days = (list[int], Field(max_length=10))
+    days = (list[int | Literal["last"]], Field(max_length=10))
     habit: Any = (str | None, Field(max_length=200))
     form = create_model("Edit", action=(names, ...), days=days, keep=days, remember=habit)
     calendar = [
         f"{number} {weekday(weather.date):.3}{f' {weather.sky}' * weather.wet}"
         for number, weather in enumerate(plan.facts.weather, 1)
     ]
-    asked = Message("user", f"{', '.join(calendar)} (last)\n{text}")
+    asked = Message("user", f"{', '.join(calendar)}\n{text}")
     messages = [*taught(PROMPTS[tongue], EXAMPLES[tongue], form), asked]
     reply = ask_json(llm, messages, form, temperature=0).model_dump()
+    for part in ("days", "keep"):  # The model copies "last", since it would miscount.
+        reply[part] = [plan.trip.days if day == "last" else day for day in reply[part]]
     return Edit.model_validate(reply | {"action": actions[reply["action"]]})
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from . import edits
+from .clues import plain_wishes
 from .costs import least_cost
 from .edits import Days, badness, cost, every_day, places_on, replaced, spares
-from .models import Place, Plan, Problem, Trip, word
+from .models import Facts, Place, Plan, Problem, Trip, word
 
 Menu = dict[str, str]  # each option's name, and a few words about it
 Fixes = dict[str, Plan]  # each fix's name, and the plan that it would give
@@ -19,6 +20,12 @@ def menu_of(places: Iterable[Place], trip: Trip) -> Menu:
         for place in places
         if trip.allows(place)
     }
+
+
+def asked_for(menu: Menu, trip: Trip, facts: Facts) -> list[str]:
+    """The menu's places that the wishes name. One that they may be refusing is the model's call."""
+    wishes = plain_wishes(trip.wishes)
+    return [name for name in menu if (place := facts.find(name)) and place.is_named_in(wishes)]
 
 
 def fixes_for(problem: Problem, plan: Plan) -> Fixes:

@@ -1,23 +1,20 @@
 """The sums behind a request. The model names the parts, and these work out dates and amounts."""
 
-import re
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 
+from . import clues
 from .clock import WEEKDAYS, first_free_day
 
 MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September"]
 MONTHS += ["October", "November", "December"]
 DAYS_AHEAD = {"today": 0, "tomorrow": 1, "day after tomorrow": 2}
-DIGITS = str.maketrans("零一二两三四五六七八九", "01223456789", ",")
-UNITS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000}
 
 # The forms in which the model may answer. The server holds it to them.
 _DAY = rf"({'|'.join(WEEKDAYS)})|({'|'.join(MONTHS)}) [1-9][0-9]?"
 START = rf"^({'|'.join(DAYS_AHEAD)}|in [0-9]{{1,3}} days|next ({'|'.join(WEEKDAYS)})|{_DAY})$"
 LENGTH = "^[0-9]{1,3} (days|nights)$"
 END = f"^({_DAY})$"
-AMOUNT = "^[0-9.,k零一二两三四五六七八九十百千万]{1,12}$"
+AMOUNT = "^[0-9]{1,9}$"
 
 
 def next_such_day(name: str, earliest: date) -> date | None:
@@ -56,29 +53,17 @@ def number_of_days(
 
 
 def is_mentioned(day: date, text: str) -> bool:
-    weekday = f"{WEEKDAYS[day.weekday()]}|(周|星期){'一二三四五六日'[day.weekday()]}"
-    number = rf"(?<!\d){day.day}(?!\d| ?(day|night|天|晚))"
-    return bool(re.search(f"{weekday}|{number}", text, re.IGNORECASE))
+    return bool({str(day.day), WEEKDAYS[day.weekday()]} & clues.dates(text))
 
 
-def total_budget(amount: str | None, per: str, people: int, days: int | None) -> int | None:
-    shares, times = people if "person" in per else 1, days if "day" in per else 1
-    one = yuan(amount) if amount else None
-    return None if one is None or times is None else one * shares * times
+def number_of_people(who: list[str], people: int, text: str) -> int:
+    """The model's count stands if the text states it. Otherwise code adds up who goes."""
+    return people if not who or clues.states_party_of(people, text) else sum(map(clues.heads, who))
 
 
-def yuan(amount: str) -> int | None:
-    """Read "2,500", "2.5k", "两千五" and "1万5". A lone last digit is a tenth of its unit."""
-    total, last_unit = 0.0, 1
-    with suppress(ValueError):
-        for number, unit in re.findall(r"([\d.]*)(\D?)", amount.translate(DIGITS))[:-1]:
-            size = UNITS.get(unit, 1)
-            if not unit and len(number) == 1:
-                total += float(number) * max(1, last_unit / 10)
-            elif size > last_unit > 1:  # 十二万
-                total = (total + float(number or 0)) * size
-            else:
-                total += float(number or 1) * size
-            last_unit = size
-        return round(total)
-    return None
+def total_budget(amount: str | None, people: int, days: int | None, text: str) -> int | None:
+    if not amount:
+        return None
+    each, daily = clues.shares(amount, text)
+    times = days if daily else 1
+    return None if times is None else int(amount) * (people if each else 1) * times

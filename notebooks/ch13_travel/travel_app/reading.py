@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from helloagents_lite import HelloAgentsLLM, Message
 from helloagents_lite.course import ask_json, language
 from helloagents_lite.course.catalogue import say
 from helloagents_lite.words import fold
 
-from . import phrases
+from . import clues, phrases
 from .clock import first_free_day
 from .models import MAX_BUDGET, MAX_DAYS, MAX_PEOPLE, Language, Trip, TripError
 
@@ -24,36 +24,43 @@ class Request(BaseModel):
     # the model would turn nine days in Paris into a trip that nobody asked for.
     city: str | None = Field(max_length=60)
     start: str | None = Field(pattern=phrases.START)
-    length: str | None = Field(pattern=phrases.LENGTH)
     end: str | None = Field(pattern=phrases.END)
+    length: str | None = Field(pattern=phrases.LENGTH)
+    who: list[str] = Field(max_length=10)
     people: int
     budget: str | None = Field(pattern=phrases.AMOUNT)
-    per: Literal["group", "person", "day", "person and day"]
     vegetarian: bool
     avoid: str | None = Field(max_length=200)
     remember: str | None = Field(max_length=200)
 
 
 PROMPT = """Copy the travel request into JSON. Never calculate. Use null for what is not said.
-city: the destination. people: all who go, with the writer. budget: as written. \
+city: the destination. who: all who go, with the writer. budget: the amount that is written. \
 avoid: places that they refuse. remember: a lasting habit of the writer, in their words."""
 EXAMPLES = {
     "Off to Xi'an from Wuhan with my brother on 9 March, 4 nights, 1.8k each. I never fly.": (
-        "Xi'an", "March 9", "4 nights", None, 2, "1.8k", "person", False, None, "I never fly."
+        "Xi'an", "March 9", None, "4 nights", ["me", "brother"], 2, "1800",
+        False, None, "I never fly.",
     ),
     "我陪两位同事下周四去南京，玩三天两晚，一共2万4，想去夫子庙，总统府不用去。": (
-        "南京", "next Thursday", "3 days", None, 3, "2万4", "group", False, "总统府", None
+        "南京", "next Thursday", None, "3 days", ["我", "两位同事"], 3, "24000",
+        False, "总统府", None,
     ),
-    "Suzhou, October 12-14, 450 per day, gardens please. I'm vegetarian.": (
-        "Suzhou", "October 12", None, "October 14", 1, "450", "day", True, None, "I'm vegetarian."
+    "Suzhou, October 12-14, 450 per day. I know Tiger Hill well, so drop it. I'm vegetarian.": (
+        "Suzhou", "October 12", "October 14", None, ["me"], 1, "450",
+        True, "Tiger Hill", "I'm vegetarian.",
     ),
     "后天到重庆，周六走，六个人，每人一千二。": (
-        "重庆", "day after tomorrow", None, "Saturday", 6, "一千二", "person", False, None, None
+        "重庆", "day after tomorrow", "Saturday", None, ["六个人"], 6, "1200", False, None, None
+    ),
+    "8月6号至9号跟哥嫂去青岛，五千块。": (
+        "青岛", "August 6", "August 9", None, ["我", "哥", "嫂"], 3, "5000", False, None, None
     ),
     "A day in Wuhan for a family of five, 950 yuan. East Lake yes, the Zoo no.": (
-        "Wuhan", None, "1 days", None, 5, "950", "group", False, "Zoo", None
+        "Wuhan", None, None, "1 days", ["family of five"], 5, "950", False, "Zoo", None
     ),
 }  # fmt: skip
+UNCOUNTED = ["1 days", "2 days", "1 nights", None]  # a day out, a weekend, overnight, or not said
 
 
 def taught(prompt: str, examples: dict[str, Any], form: type[BaseModel]) -> list[Message]:
@@ -65,9 +72,19 @@ def taught(prompt: str, examples: dict[str, Any], form: type[BaseModel]) -> list
     return messages
 
 
+def form_for(text: str) -> type[Request]:
+    """A `Request` that allows only what this text supports, and cannot drop what it states."""
+    parts: dict[str, Any] = {"length": (Literal[tuple(clues.lengths(text) or UNCOUNTED)], ...)}
+    if len(clues.dates(text)) > 1:
+        parts["end"] = (str, Field(pattern=phrases.END))
+    if amounts := clues.amounts(text):
+        parts["budget"] = (Literal[(*amounts, None)], ...)
+    return create_model("Request", __base__=Request, **parts)
+
+
 def read_request(llm: HelloAgentsLLM, text: str, remembered: Sequence[str] = ()) -> Request:
     asked = Message("user", "\n".join([*remembered, text]))
-    return ask_json(llm, [*taught(PROMPT, EXAMPLES, Request), asked], Request, temperature=0)
+    return ask_json(llm, [*taught(PROMPT, EXAMPLES, Request), asked], form_for(text), temperature=0)
 
 
 def language_of(text: str) -> Language:
@@ -77,12 +94,13 @@ def language_of(text: str) -> Language:
 def to_fields(request: Request, text: str, now: datetime, cities: dict[str, str]) -> Fields:
     start = phrases.start_date(request.start, now)
     days = phrases.number_of_days(request.length, start, request.end, text)
+    people = phrases.number_of_people(request.who, request.people, text)
     return {
         "city": known_city(request.city or "", cities),
         "start": start,
         "days": days,
-        "people": request.people,
-        "budget": phrases.total_budget(request.budget, request.per, request.people, days),
+        "people": people,
+        "budget": phrases.total_budget(request.budget, people, days, text),
         "vegetarian": request.vegetarian,
         "avoid": request.avoid or "",
         "wishes": text,

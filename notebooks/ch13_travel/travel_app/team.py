@@ -11,7 +11,7 @@ from pydantic import Field, create_model
 from helloagents_lite import HelloAgentsLLM, Message
 from helloagents_lite.course import ask_json
 
-from .menus import Menu, fixes_for, menu_of, menu_of_fixes
+from .menus import Menu, asked_for, fixes_for, menu_of, menu_of_fixes
 from .models import Facts, Plan, Trip, word
 from .rules import checked
 from .schedule import schedule
@@ -52,12 +52,14 @@ def quiet(who: str, text: str) -> None:
 
 
 def draft(llm: HelloAgentsLLM, trip: Trip, facts: Facts, tell: Tell = quiet) -> Plan:
-    choices = {}
+    choices, favourites = {}, []
     for who, (question, menu, count) in specialists(trip, facts).items():
-        choices[who] = choose(llm, trip, question, menu, count)
+        picks = choose(llm, trip, question, menu, count)
+        choices[who] = list(dict.fromkeys(asked_for(menu, trip, facts) + picks))[:count]
+        favourites += picks[:1]
         tell(who, ", ".join(choices[who]))
     plan = checked(schedule(choices, trip, facts), trip, facts)
-    return plan.model_copy(update={"favourites": choices["sights"][:1] + choices["food"][:1]})
+    return plan.model_copy(update={"favourites": favourites})
 
 
 def repair(llm: HelloAgentsLLM, plan: Plan, tell: Tell = quiet, rounds: int = 15) -> Plan:
