@@ -15,17 +15,21 @@ NUMBER = re.compile(
     r"""\d+(?:,\d{3})+(?!\d)                                       # 2,500
     | \d+(?:\.\d+)?(?:k(?![a-z])|[千万](?:\d+|[二三四五六七八九])?[千百]?)  # 2.5k, 1万5
     | (?:[一二两三四五六七八九][十百千万]+零?|十万?)+                  # 两千五, but 三百 in 三百一天
-      (?:[二三四五六七八九]|(?<=十)一|一(?![天人个晚]))?
+      (?:(?<=十)[一二三四五六七八九]|[一二三四五六七八九](?![天人个晚]))?
     | (?<![周期拜])[一二两俩三仨四五六七八九]                          # 三, but not in 周三
     """,
     re.VERBOSE,
 )
-LENGTH = r"(?<!\d)(?<!第)(?<!第 )(\d+)[ -]*(?:full |whole )?(days?\b|天|日游|nights?\b|晚|夜)"
+LENGTH = (
+    r"(?<![\d第])(?<!第 )(\d{1,3})[ -]*"
+    r"(?:(?!(?:a|per|each|every|the|yuan) )[a-z]+ |个)?"  # as in "3 lazy days", but not "300 a day"
+    r"(days?\b|天(?!后)|日游(?!览)|nights?\b|晚|夜)"
+)
 MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 UP_TO = r"\b(?:to|until|till|through)\b|[-–~到至]"
 DAY_OF_MONTH = (
     rf"(?:{MONTH}|月|\d[./]|{UP_TO}) ?(\d\d?)(?!\d|[ -]*(?:day|night|[天晚夜月]))"
-    rf"|(?<!\d)(\d\d?) ?(?=(?:st|nd|rd|th)\b|号|日(?!游)|{MONTH})"
+    rf"|(?<!\d)(\d\d?) ?(?=(?:st|nd|rd|th)\b|号|日(?!游)|{MONTH}|(?:{UP_TO}) ?\d)"
 )
 EACH = (
     r"\beach\b(?! day)|apiece|\b(per|a) (head|person)|(?<![a-z])pp\b|/ ?(person|人)"
@@ -37,8 +41,8 @@ DAILY = (
 )
 PAIR = r"parents|couple|twins|爸妈|父母|公婆|夫妻|夫妇|情侣"
 DOUBT = (
-    r"\b(no|not|never|dont|skip|avoid|drop|leave|without|except|already|been|hate|too|instead)\b"
-    r"|n['’]t\b|[不别没除过太]|讨厌|算了"
+    r"\b(no|not|never|dont|skip|avoid|drop|leave|without|except|instead|hate|too)\b|n['’]t\b"
+    r"|\b(already|been|seen|visited|again)\b|[不别没除过太]|讨厌|算了"
 )
 
 
@@ -72,7 +76,6 @@ def lengths(text: str) -> list[str]:
     return [
         f"{int(number)} {'nights' if unit[0] in 'n晚夜' else 'days'}"
         for number, unit in re.findall(LENGTH, in_digits(text))
-        if len(number) <= 3
     ]
 
 

@@ -60,7 +60,8 @@ EXAMPLES = {
         "Wuhan", None, None, "1 days", ["family of five"], 5, "950", False, "Zoo", None
     ),
 }  # fmt: skip
-UNCOUNTED = ["1 days", "2 days", "1 nights", None]  # a day out, a weekend, overnight, or not said
+# The lengths that need no number: a day out, overnight, a weekend, a week, or none at all.
+UNCOUNTED = ["1 days", "1 nights", "2 days", "7 days", None]
 
 
 def taught(prompt: str, examples: dict[str, Any], form: type[BaseModel]) -> list[Message]:
