@@ -1,6 +1,8 @@
 """Fixtures for these tests. Those that a lesson's tests share are in cli/author/fixtures.py."""
 
+import shutil
 import signal
+import subprocess
 
 import pytest
 
@@ -75,3 +77,17 @@ def spans(monkeypatch):
     provider.add_span_processor(SimpleSpanProcessor(exporter))
     monkeypatch.setattr(trace, "get_tracer", provider.get_tracer)
     return exporter
+
+
+@pytest.fixture(scope="session")
+def from_npm(tmp_path_factory):
+    """A function that installs a package, and returns its folder."""
+
+    def install(package, version):
+        npm, folder = shutil.which("npm"), tmp_path_factory.mktemp("npm")
+        assert npm, "This test needs Node.js and npm."
+        options = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run([npm, "install", *options, f"{package}@{version}"], check=True)
+        return folder / "node_modules" / package
+
+    return install

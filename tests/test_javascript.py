@@ -12,12 +12,8 @@ PACKAGE, VERSION = "@biomejs/biome", "2.6.9"
 
 
 @pytest.fixture(scope="module")
-def lint(tmp_path_factory):
-    npm, folder = shutil.which("npm"), tmp_path_factory.mktemp("npm")
-    assert npm, "This test needs Node.js and npm."
-    options = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund"]
-    subprocess.run([npm, "install", *options, f"{PACKAGE}@{VERSION}"], check=True)
-    biome = ["node", folder / "node_modules" / PACKAGE / "bin" / "biome"]
+def lint(from_npm):
+    biome = ["node", from_npm(PACKAGE, VERSION) / "bin" / "biome"]
     command = [*biome, "lint", "--error-on-warnings", "--colors=off", "."]
     return lambda root: subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8")
 

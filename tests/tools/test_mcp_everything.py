@@ -1,7 +1,6 @@
 """`connect`, against the protocol's reference server. Only tools that stay local are called."""
 
 import json
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -17,12 +16,8 @@ LOOPBACK_ONLY = Path(__file__).with_name("mcp_servers") / "loopback_only.cjs"
 
 
 @pytest.fixture(scope="module")
-def script(tmp_path_factory):
-    npm, folder = shutil.which("npm"), tmp_path_factory.mktemp("npm")
-    assert npm, "This test needs Node.js and npm."
-    options = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund"]
-    subprocess.run([npm, "install", *options, f"{PACKAGE}@{VERSION}"], check=True)
-    return folder / "node_modules" / PACKAGE / "dist" / "index.js"
+def script(from_npm):
+    return from_npm(PACKAGE, VERSION) / "dist" / "index.js"
 
 
 @pytest.fixture(params=["stdio", "http"])
